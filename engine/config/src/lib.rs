@@ -1,0 +1,1 @@
+//! What a run of t8 is asked to do, and what it reports back.
