@@ -1,0 +1,122 @@
+//! What a run did.
+
+use crate::{Rule, Tier};
+use serde::{Deserialize, Serialize};
+
+/// The observation of one run (`output`, `ending`, `digest`) and the proof of what ran.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub output: String,
+    pub ending: Ending,
+    /// A structural hash of what the program left reachable from its globals.
+    pub digest: u64,
+    /// Whether the logical stack ever overflowed, even if the program caught the error.
+    pub stack_overflowed: bool,
+    pub fuel_used: u64,
+    /// Indexed by `Tier as usize`.
+    pub tiers: [TierCounts; Tier::ALL.len()],
+    pub deopts: Vec<(DeoptReason, u64)>,
+    /// The rules that fired and how often, in pipeline order.
+    pub rewrites: Vec<(Rule, u64)>,
+    /// Hashes of what the compilers did (a rule on these operand types, a deopt after it), for steering a fuzzer.
+    pub features: Vec<u32>,
+    /// Guards executed; counted only under deopt stress.
+    pub guards: u64,
+    /// The guards that deopt stress failed.
+    pub stress_points: Vec<u64>,
+    pub last_rewrite: Option<RewriteRecord>,
+}
+
+impl Report {
+    pub fn tier(&self, tier: Tier) -> TierCounts {
+        self.tiers[tier as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TierCounts {
+    /// Set by the tier's own code when it is entered.
+    pub ran: bool,
+    pub compilations: u64,
+    pub osr_entries: u64,
+    pub deopts: u64,
+    /// Functions past the tier's size limit.
+    pub too_large: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    #[default]
+    Completed,
+    /// An uncaught exception, rendered as `Name: message` without running JavaScript.
+    Threw(String),
+    /// The program called `quit`.
+    Quit(i32),
+    Limit(Limit),
+    /// The engine caught itself out: a type assertion (naming the typer's rule) or the verifier failed.
+    Assertion {
+        rule: Option<Rule>,
+        message: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limit {
+    Fuel,
+    Work,
+    Heap,
+    Output,
+    Time,
+}
+
+/// The rewrite that [`crate::RewriteLimit`] stopped after.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RewriteRecord {
+    pub rule: Rule,
+    pub tier: Tier,
+    pub function: String,
+    pub line: u32,
+    /// The code as text after the rule's pass, without and with this one rewrite.
+    pub before: String,
+    pub after: String,
+}
+
+macro_rules! reasons {
+    ($($variant:ident $text:literal,)*) => {
+        /// Why optimised code handed a frame back.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum DeoptReason { $(#[doc = $text] $variant,)* }
+
+        impl DeoptReason {
+            pub const ALL: &[DeoptReason] = &[$(DeoptReason::$variant,)*];
+
+            pub fn text(self) -> &'static str {
+                match self { $(DeoptReason::$variant => $text,)* }
+            }
+        }
+    };
+}
+
+reasons! {
+    NotASmi "not a Smi",
+    NotANumber "not a Number",
+    NotAString "not a String",
+    NotAnObject "not an object",
+    WrongMap "wrong map",
+    WrongValue "wrong value",
+    WrongCallTarget "wrong call target",
+    Overflow "overflow",
+    MinusZero "minus zero",
+    LostPrecision "lost precision",
+    DivisionByZero "division by zero",
+    OutOfBounds "out of bounds",
+    Hole "hole",
+    InsufficientFeedback "insufficient type feedback",
+    StackLimit "near the stack limit",
+    Invalidated "an assumption broke",
+    Stress "deopt stress",
+    TierUp "leaving a loop for a higher tier",
+}
