@@ -1,4 +1,4 @@
-//! Assembles [`Bytecode`]: labels, feedback slots, source positions and a few peepholes.
+//! Assembles [`Bytecode`]: labels, feedback slots, source positions and a few peepholes. Dead code is left out.
 
 use crate::{Bytecode, CacheSlot, Const, Constant, Handler, Instruction, JumpTable, Label, Reg, Slot};
 
@@ -9,6 +9,9 @@ pub struct BytecodeBuilder {
     instructions: Vec<Instruction>,
     bytecode: Bytecode,
     labels: Vec<u32>,
+    /// For each label, whether anything jumps to it.
+    is_target: Vec<bool>,
+    is_dead: bool,
     /// The index of the latest instruction that something can jump to; peepholes do not look across it.
     block_start: usize,
 }
@@ -19,8 +22,16 @@ impl BytecodeBuilder {
         self.instructions.len() as u32
     }
 
+    /// Whether execution can get here. If not, what is emitted is dropped.
+    pub fn is_reachable(&self) -> bool {
+        !self.is_dead
+    }
+
     pub fn emit(&mut self, instruction: Instruction) {
         use Instruction::*;
+        if self.is_dead {
+            return;
+        }
         match (self.instructions[self.block_start..].last(), instruction) {
             (Some(&Star(stored)), Ldar(loaded)) if stored.0 == loaded => return,
             (_, Mov(source, target)) if source == target.0 => return,
@@ -32,6 +43,11 @@ impl BytecodeBuilder {
             }
             _ => {}
         }
+        let table = instruction.jump_table().map_or(&[][..], |table| self.bytecode.jump_table(table));
+        for label in instruction.jump_target().iter().chain(table) {
+            self.is_target[label.0 as usize] = true;
+        }
+        self.is_dead = !instruction.falls_through();
         self.instructions.push(instruction);
     }
 
@@ -62,12 +78,16 @@ impl BytecodeBuilder {
 
     pub fn label(&mut self) -> Label {
         self.labels.push(UNBOUND);
+        self.is_target.push(false);
         Label(self.labels.len() as u32 - 1)
     }
 
     pub fn bind(&mut self, label: Label) {
         self.labels[label.0 as usize] = self.pc();
-        self.block_start = self.instructions.len();
+        if self.is_target[label.0 as usize] {
+            self.is_dead = false;
+            self.block_start = self.instructions.len();
+        }
     }
 
     /// A label bound here, for a `JumpLoop`. Pads if need be, so that no two loops share a header.
@@ -77,6 +97,7 @@ impl BytecodeBuilder {
         }
         let header = self.label();
         self.bind(header);
+        self.block_start = self.instructions.len();
         header
     }
 
@@ -89,12 +110,16 @@ impl BytecodeBuilder {
     pub fn extend_jump_table(&mut self, table: JumpTable, target: Label) -> u32 {
         let targets = &mut self.bytecode.jump_tables[table.0 as usize];
         targets.push(target);
+        self.is_target[target.0 as usize] = true;
         targets.len() as u32 - 1
     }
 
     /// Ends a protected range that began at `start`.
     pub fn add_handler(&mut self, start: u32, target: Label, context: Reg) {
-        self.bytecode.handlers.push(Handler { range: start..self.pc(), target: target.0, context });
+        if start < self.pc() {
+            self.is_target[target.0 as usize] = true;
+            self.bytecode.handlers.push(Handler { range: start..self.pc(), target: target.0, context });
+        }
     }
 
     pub fn finish(mut self, parameter_count: u16, frame_size: u16) -> Bytecode {

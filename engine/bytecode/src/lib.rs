@@ -18,14 +18,13 @@ mod instruction;
 mod intrinsic;
 mod liveness;
 mod operand;
-mod scope_info;
 mod source;
 
 pub use builder::BytecodeBuilder;
 pub use function::{Bytecode, Constant, FunctionKind, FunctionTemplate, Handler, Text};
 pub use instruction::{Accumulator, Instruction};
-pub use intrinsic::Intrinsic;
+pub use intrinsic::{Intrinsic, MethodKind};
 pub use liveness::{Liveness, Loop, RegisterSet};
 pub use operand::{CacheSlot, Const, JumpTable, Label, Operand, Out, Reg, RegList, Slot, TypeofLiteral};
-pub use scope_info::ScopeInfo;
 pub use source::Source;
+pub use t8_syntax::{ScopeInfo, ScopeKind, VariableKind};
