@@ -1,0 +1,134 @@
+//! Marking and sweeping.
+
+use crate::space::{BLOCK_BYTES, Block, MIN_ALLOWANCE, Space, Use};
+use crate::{Contents, Heap};
+use std::ops::Range;
+
+/// The block, index in it and offset in the region of the cell that holds the byte at `offset`.
+#[inline(always)]
+fn locate(blocks: &[Block], offset: usize) -> Option<(usize, usize, usize)> {
+    let index = offset / BLOCK_BYTES;
+    let block = blocks.get(index)?;
+    match block.usage {
+        Use::Small { .. } => {
+            let cell = ((offset % BLOCK_BYTES) as u64 * u64::from(block.reciprocal)) as usize >> 32;
+            let start = cell * block.cell_bytes as usize;
+            (start + block.cell_bytes as usize <= BLOCK_BYTES).then_some((index, cell, index * BLOCK_BYTES + start))
+        }
+        Use::Large { .. } => Some((index, 0, index * BLOCK_BYTES)),
+        Use::Continues { first } => Some((first as usize, 0, first as usize * BLOCK_BYTES)),
+        Use::Free => None,
+    }
+}
+
+/// The callee-saved registers and the stack pointer, which may hold the only pointer to a cell.
+#[inline(always)]
+fn machine_state() -> ([usize; 12], usize) {
+    let mut saved = [0; 12];
+    let stack_pointer;
+    // SAFETY: only reads registers and writes `saved`.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!(
+            "mov [rax], rbx", "mov [rax+8], rbp", "mov [rax+16], r12", "mov [rax+24], r13", "mov [rax+32], r14",
+            "mov [rax+40], r15", "mov rax, rsp",
+            inout("rax") saved.as_mut_ptr() as usize => stack_pointer,
+        );
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!(
+            "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]", "stp x25, x26, [x0, 48]",
+            "stp x27, x28, [x0, 64]", "str x29, [x0, 80]", "mov x0, sp",
+            inout("x0") saved.as_mut_ptr() as usize => stack_pointer,
+        );
+    }
+    (saved, stack_pointer)
+}
+
+impl Heap {
+    /// Frees every cell that neither `roots` nor the native stack below `stack_base` reaches.
+    ///
+    /// # Safety
+    /// The ranges are readable and word-aligned, and `stack_base` is in a caller's frame on this thread.
+    #[inline(never)]
+    pub unsafe fn collect(&self, roots: &[Range<usize>], stack_base: usize) {
+        let (registers, stack_pointer) = machine_state();
+        let space = &mut *self.space.borrow_mut();
+        space.blocks.iter_mut().for_each(|block| block.marks.fill(0));
+        for run in &self.runs {
+            run.next.set(0);
+            run.end.set(0);
+        }
+        let registers = registers.as_ptr_range();
+        let mut pending = roots.to_vec();
+        pending.extend([stack_pointer..stack_base, registers.start as usize..registers.end as usize]);
+        // SAFETY: by this function's contract.
+        unsafe { self.mark(&mut space.blocks, pending) };
+        sweep(space);
+        self.allowance.set(space.live_bytes.max(MIN_ALLOWANCE) as isize);
+    }
+
+    unsafe fn mark(&self, blocks: &mut [Block], mut pending: Vec<Range<usize>>) {
+        let base = self.region.start() as usize;
+        let used = blocks.len() * BLOCK_BYTES;
+        while let Some(range) = pending.pop() {
+            for address in range.step_by(8) {
+                // SAFETY: the range is a root or a cell. Volatile, because a stack has uninitialised words.
+                let word = unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_volatile() };
+                let offset = word.wrapping_sub(base);
+                if offset >= used {
+                    continue;
+                }
+                let Some((index, cell, start)) = locate(blocks, offset) else { continue };
+                let block = &mut blocks[index];
+                let (marks, bit) = (&mut block.marks[cell / 64 % 16], 1 << (cell % 64));
+                if *marks & bit == 0 {
+                    *marks |= bit;
+                    if block.contents == Contents::Pointers {
+                        pending.push(base + start..base + start + block.cell_bytes as usize);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether the cell around `address` survived the collection that has just run.
+    pub fn survived(&self, address: usize) -> bool {
+        let blocks = &self.space.borrow().blocks;
+        locate(blocks, address.wrapping_sub(self.region.start() as usize))
+            .is_some_and(|(index, cell, _)| blocks[index].marks[cell / 64] >> (cell % 64) & 1 == 1)
+    }
+
+    /// The extent and contents of the cell around `address`, if that is in the heap.
+    pub fn cell_around(&self, address: usize) -> Option<(Range<usize>, Contents)> {
+        let (blocks, base) = (&self.space.borrow().blocks, self.region.start() as usize);
+        let (index, _, start) = locate(blocks, address.wrapping_sub(base))?;
+        Some((base + start..base + start + blocks[index].cell_bytes as usize, blocks[index].contents))
+    }
+}
+
+/// Frees empty blocks and queues the others; their free cells are found when allocation gets to them.
+fn sweep(space: &mut Space) {
+    space.partial.iter_mut().for_each(Vec::clear);
+    space.live_bytes = 0;
+    for index in (0..space.blocks.len()).rev() {
+        let block = &mut space.blocks[index];
+        let live = block.marks.iter().map(|word| word.count_ones() as usize).sum::<usize>() * block.cell_bytes as usize;
+        space.live_bytes += live;
+        match block.usage {
+            Use::Small { .. } if live == 0 => *block = Block::FREE,
+            Use::Small { class } if live < BLOCK_BYTES * 7 / 8 => {
+                space.partial[usize::from(class)].push((index as u32, 0))
+            }
+            Use::Large { blocks } if live == 0 => space.blocks[index..index + blocks as usize].fill(Block::FREE),
+            _ => {}
+        }
+    }
+    while space.blocks.pop_if(|block| block.usage == Use::Free).is_some() {}
+    space.free.clear();
+    for (index, _) in space.blocks.iter().enumerate().rev().filter(|(_, block)| block.usage == Use::Free) {
+        match space.free.last_mut() {
+            Some((first, count)) if *first == index as u32 + 1 => (*first, *count) = (index as u32, *count + 1),
+            _ => space.free.push((index as u32, 1)),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! A non-moving mark-and-sweep heap that scans everything conservatively, interior pointers included.
+//!
+//! Cells need no tracing code and stacks need no maps: any aligned word that points into a cell keeps it alive. A
+//! cell is plain data without `Drop`. Memory that the collector does not scan, such as a `Vec`, keeps nothing alive.
+//! Allocating never collects; the owner calls [`Heap::collect`] when [`Heap::wants_collection`].
+#![allow(unsafe_code)]
+
+mod collect;
+mod pointer;
+mod region;
+mod snapshot;
+mod space;
+
+pub use pointer::{Field, Gc, GcArray};
+pub use region::Region;
+pub use snapshot::Snapshot;
+pub use space::{Contents, Heap, MAX_SMALL_BYTES};

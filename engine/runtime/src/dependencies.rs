@@ -1,0 +1,111 @@
+//! Every fact that inline caches and compiled code rely on without checking it, and what happens when one breaks.
+
+use crate::{Cache, Code, Gc, Heap, Key, Vm};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Fact {
+    /// No prototype gains, loses or reconfigures a property with this key.
+    InheritedKey(Key),
+    /// No prototype's property with this key changes its value.
+    InheritedValue(Key),
+    /// No prototype gets another prototype.
+    PrototypeChains,
+    /// No prototype has an indexed property, so a hole reads as `undefined`.
+    NoInheritedElements,
+    /// The global cell at this address stays in use and, unless it is mutable, keeps its value.
+    GlobalCell(usize),
+    /// The function at this address keeps its `prototype` property.
+    PrototypeProperty(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dependent {
+    Cache(Gc<Cache>),
+    MegamorphicCache,
+    Code(Gc<Code>),
+}
+
+/// Holds its dependents weakly.
+#[derive(Default)]
+pub(crate) struct Dependencies {
+    dependents: FxHashMap<Fact, Vec<Dependent>>,
+    /// How often each fact has broken while something relied on it.
+    breaks: FxHashMap<Fact, u8>,
+}
+
+impl Dependencies {
+    pub fn sweep(&mut self, heap: &Heap) {
+        let alive = |fact: &Fact| match *fact {
+            Fact::InheritedKey(key) | Fact::InheritedValue(key) => heap.survived(key.raw().bits() as usize),
+            Fact::GlobalCell(address) | Fact::PrototypeProperty(address) => heap.survived(address),
+            Fact::PrototypeChains | Fact::NoInheritedElements => true,
+        };
+        self.breaks.retain(|fact, _| alive(fact));
+        self.dependents.retain(|fact, dependents| {
+            let mut seen = rustc_hash::FxHashSet::default();
+            dependents.retain(|dependent| match dependent {
+                Dependent::Cache(cache) => heap.survived(cache.address()) && seen.insert(cache.address()),
+                Dependent::Code(code) => heap.survived(code.address()) && !code.invalid.get(),
+                Dependent::MegamorphicCache => false,
+            });
+            alive(fact) && !dependents.is_empty()
+        });
+    }
+}
+
+impl Vm {
+    #[inline(always)]
+    pub fn no_inherited_elements(&self) -> bool {
+        !self.inherited_elements.get()
+    }
+
+    /// Whether a fact has held well enough to rely on again.
+    pub fn is_dependable(&self, fact: Fact) -> bool {
+        const MAX_BREAKS: u8 = 3;
+        self.dependencies.borrow().breaks.get(&fact).is_none_or(|&breaks| breaks < MAX_BREAKS)
+    }
+
+    pub fn depend(&self, fact: Fact, dependent: Dependent) {
+        let mut dependencies = self.dependencies.borrow_mut();
+        let dependents = dependencies.dependents.entry(fact).or_default();
+        if !dependents.iter().rev().take(4).any(|&recent| recent == dependent) {
+            dependents.push(dependent);
+            self.heap.charge(size_of::<Dependent>());
+        }
+    }
+
+    pub(crate) fn invalidate(&self, fact: Fact) {
+        if fact == Fact::NoInheritedElements {
+            self.inherited_elements.set(true);
+        }
+        let mut dependencies = self.dependencies.borrow_mut();
+        let Some(dependents) = dependencies.dependents.remove(&fact) else { return };
+        let breaks = dependencies.breaks.entry(fact).or_default();
+        *breaks = breaks.saturating_add(1);
+        drop(dependencies);
+        for dependent in dependents {
+            match dependent {
+                Dependent::Cache(cache) => cache.clear(),
+                Dependent::MegamorphicCache => self.megamorphic.clear(),
+                Dependent::Code(code) => self.discard_code(code),
+            }
+        }
+    }
+
+    /// Stops entering `code`. Activations that are running leave it when their current call returns.
+    pub fn discard_code(&self, code: Gc<Code>) {
+        if code.invalid.get() {
+            return;
+        }
+        code.invalid.set(true);
+        let function = code.function;
+        if function.optimised.get() == Some(code) {
+            function.optimised.set(None);
+            function
+                .entry
+                .set(function.baseline.get().and_then(|baseline| baseline.entry.get()).unwrap_or(self.hooks.interpret));
+        }
+        (self.hooks.discarded)(self, code);
+    }
+}

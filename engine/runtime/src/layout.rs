@@ -1,0 +1,59 @@
+//! Byte offsets of the fields that machine code reads and writes.
+
+use crate::{
+    Cache, CacheEntry, Closure, Code, Context, GcArray, Generator, GlobalCell, Header, Heap, Object, Shape, Shared,
+    Value, Vm,
+};
+use std::mem::offset_of;
+
+macro_rules! offsets {
+    ($($name:ident = $offset:expr;)*) => { $(pub const $name: i32 = $offset as i32;)* };
+}
+
+offsets! {
+    VM_STACK_TOP = offset_of!(Vm, stack_top);
+    VM_STACK_LIMIT = offset_of!(Vm, stack_limit);
+    VM_REALM = offset_of!(Vm, realm);
+    VM_STRESS_COUNTDOWN = offset_of!(Vm, stress_countdown);
+    VM_RAN = offset_of!(Vm, ran);
+    VM_HEAP = offset_of!(Vm, heap);
+    VM_COUNTDOWN = offset_of!(Vm, heap) + Heap::COUNTDOWN_OFFSET;
+    VM_SINGLE_CHARACTERS = offset_of!(Vm, single_characters);
+
+    KIND = offset_of!(Header, kind);
+    FLAGS = offset_of!(Header, flags);
+    LENGTH = offset_of!(Header, length);
+    LIST_ITEMS = GcArray::<Value>::ITEMS_OFFSET;
+    STRING_CHARACTERS = size_of::<Header>();
+
+    OBJECT_SHAPE = offset_of!(Object, shape);
+    OBJECT_SLOTS = offset_of!(Object, slots);
+    OBJECT_ELEMENTS = offset_of!(Object, elements);
+    OBJECT_SIZE = size_of::<Object>();
+    SHAPE_PROTOTYPE = offset_of!(Shape, prototype);
+
+    CLOSURE_SHARED = size_of::<Object>() + offset_of!(Closure, shared);
+    CLOSURE_CONTEXT = size_of::<Object>() + offset_of!(Closure, context);
+    CLOSURE_SIZE = size_of::<Object>() + size_of::<Closure>();
+    SHARED_ENTRY = offset_of!(Shared, entry);
+    SHARED_REALM = offset_of!(Shared, realm);
+    SHARED_BUDGET = offset_of!(Shared, budget);
+    CODE_INVALID = offset_of!(Code, invalid);
+
+    CONTEXT_PARENT = offset_of!(Context, parent);
+    CONTEXT_SCOPE = offset_of!(Context, scope);
+    CONTEXT_SLOTS = size_of::<Context>();
+    CELL_VALUE = offset_of!(GlobalCell, value);
+    CELL_STATE = offset_of!(GlobalCell, state);
+
+    GENERATOR_STATE = size_of::<Object>() + offset_of!(Generator, state);
+    GENERATOR_RESUME_INDEX = size_of::<Object>() + offset_of!(Generator, resume_index);
+    GENERATOR_MODE = size_of::<Object>() + offset_of!(Generator, mode);
+    GENERATOR_SENT = size_of::<Object>() + offset_of!(Generator, sent);
+    GENERATOR_REGISTERS = size_of::<Object>() + offset_of!(Generator, registers);
+
+    CACHE_SHAPE = offset_of!(Cache, first) + offset_of!(CacheEntry, shape);
+    CACHE_OFFSET = offset_of!(Cache, first) + offset_of!(CacheEntry, offset);
+    CACHE_HANDLER = offset_of!(Cache, first) + offset_of!(CacheEntry, handler);
+    CACHE_DATA = offset_of!(Cache, first) + offset_of!(CacheEntry, data);
+}
