@@ -32,6 +32,7 @@ mod collect;
 mod compare;
 mod convert;
 mod dependencies;
+mod digest;
 mod elements;
 mod error;
 mod exotic;

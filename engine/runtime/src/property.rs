@@ -2,7 +2,7 @@
 
 use crate::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attributes(u8);
 
 impl Attributes {

@@ -37,6 +37,8 @@ pub struct Statistics {
     pub tiers: [TierCounts; Tier::ALL.len()],
     pub deopts: [u64; DeoptReason::ALL.len()],
     pub stress_points: Vec<u64>,
+    /// The number of the guard at which [`Vm::stress_countdown`] reaches zero.
+    pub guards_granted: u64,
     pub last_rewrite: Option<RewriteRecord>,
 }
 
@@ -112,7 +114,7 @@ impl Vm {
             stack_top: bottom,
             stack_limit: bottom.offset(Vm::STACK_SLOTS),
             realm: Cell::new(None),
-            stress_countdown: i64::MAX,
+            stress_countdown: 0,
             ran: [0; 8],
             resume_at: (0, Value::UNDEFINED),
             heap: Heap::new((4 << 30) - (1 << 20)),
@@ -203,7 +205,7 @@ impl Vm {
         self.stack_overflowed.set(false);
         self.heap.countdown.set(0);
         self.heap.countdown_set_aside.set(0);
-        (self.ran, self.stress_countdown, self.resume_at) = ([0; 8], i64::MAX, (0, Value::UNDEFINED));
+        (self.ran, self.stress_countdown, self.resume_at) = ([0; 8], 0, (0, Value::UNDEFINED));
         (self.fuel_granted, self.work_used, self.next_work_poll, self.clock_reads, self.collections) = (0, 0, 0, 0, 0);
         self.started = Instant::now();
         let entropy = || std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
