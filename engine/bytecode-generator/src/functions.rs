@@ -219,10 +219,10 @@ impl<'a> Generator<'_, 'a> {
         }
         let is_mapped = self.scopes[body.scope].has_mapped_arguments;
         self.emit(if is_mapped { CreateMappedArguments } else { CreateUnmappedArguments });
-        self.store_place(self.scopes[arguments].place);
         if is_mapped && !body.parameters.is_empty() {
             self.call_runtime(Intrinsic::MapArguments, &[Arg::Accumulator, Arg::Reg(Reg::CONTEXT)]);
         }
+        self.store_place(self.scopes[arguments].place);
     }
 
     fn bind_parameters(&mut self, body: &'a FunctionBody<'a>) {

@@ -25,7 +25,7 @@ mod statements;
 mod variables;
 
 pub use t8_syntax::module::{Export, Imported, ModuleInterface, ModuleRequest};
-pub use t8_syntax::{ErrorKind, Options, SyntaxError, text};
+pub use t8_syntax::{ErrorKind, Options, Slot, SyntaxError, text};
 
 use functions::Definition;
 use std::cell::RefCell;

@@ -52,6 +52,14 @@ pub struct FunctionTemplate {
     pub lazy: Option<Box<dyn Any>>,
 }
 
+impl FunctionTemplate {
+    /// Stands for a text with an early error, in a stack trace. It cannot be called.
+    pub fn of_unparsed(source: Rc<Source>) -> FunctionTemplate {
+        let (name, span, kind) = (Text::default(), 0..source.text.len() as u32, FunctionKind::TopLevel);
+        FunctionTemplate { name, length: 0, kind, strict: false, source, span, bytecode: OnceCell::new(), lazy: None }
+    }
+}
+
 /// An entry of the constant pool. The runtime turns each into a value when it links a function.
 #[derive(Clone, Debug)]
 pub enum Constant {

@@ -42,7 +42,7 @@ pub enum Intrinsic {
     BindingReceiver,
     /// `(callee, first argument, context, caller, flags)` gives the compiled code of a direct `eval`, or `callee`.
     ResolvePossiblyDirectEval,
-    /// `(arguments, context)`: ties the object's elements to the parameters.
+    /// `(arguments, context)` gives an object like it whose elements are tied to the parameters.
     MapArguments,
 
     /// `(pattern, flags)`

@@ -41,12 +41,19 @@ well_known! {
         GeneratorFunctionPrototype: FunctionPrototype,
         AsyncFunctionPrototype: FunctionPrototype,
         AsyncGeneratorFunctionPrototype: FunctionPrototype,
+        AsyncFromSyncIteratorPrototype: AsyncIteratorPrototype,
+        PromisePrototype: ObjectPrototype,
+        SuppressedErrorPrototype: ErrorPrototype,
     }
     others {
         ThrowTypeError,
         ArrayValues,
         FunctionApply,
         FunctionHasInstance,
+        Eval,
+        Promise,
+        JsonParse,
+        RegExpLiteral,
     }
 }
 
