@@ -235,6 +235,8 @@ impl Vm {
             return match access {
                 Access::Define => (attributes == Attributes::DEFAULT && !key.is_private())
                     .then(|| CacheEntry::field(shape, slot, None)),
+                // A private accessor may lack the half that is asked for, which is an error.
+                _ if attributes.has(Attributes::ACCESSOR) && key.is_private() => None,
                 _ if attributes.has(Attributes::ACCESSOR) => {
                     Some(CacheEntry::new(shape, Handler::OwnAccessor, slot as i32, 0))
                 }

@@ -49,6 +49,9 @@ impl Vm {
             return Ok(());
         }
         let bytecode = self.bytecode_of(&function.info.template)?;
+        if self.config.trace.bytecode {
+            self.write_output(&t8_bytecode::Listing { function: &function.info.template, bytecode: &bytecode }.to_string())?;
+        }
         function.constants.set(self.in_realm(function.realm, |vm| vm.link_constants(&bytecode.constants))?);
         function.feedback.set(GcArray::new(&self.heap, bytecode.feedback_words as usize, 0));
         function.instructions.set(bytecode.instructions.as_ptr());

@@ -24,7 +24,10 @@ impl Vm {
     pub(crate) fn get_uncached(&mut self, value: Value, key: Key) -> JsResult {
         if key.is_private() {
             let property = self.private_field(value, key, "read")?;
-            return Ok(property.value);
+            if property.is_accessor() && property.value.is_undefined() {
+                return Err(self.type_error(format!("'{}' was defined without a getter", key.describe(self))));
+            }
+            return self.value_of_property(property, value);
         }
         if let Some(string) = value.as_string() {
             if key == self.names.length {
@@ -78,8 +81,7 @@ impl Vm {
     pub(crate) fn put_uncached(&mut self, target: Value, key: Key, value: Value, strict: bool) -> JsResult<()> {
         let stored = if key.is_private() {
             let property = self.private_field(target, key, "write")?;
-            let object = target.as_object().filter(|_| property.is_writable());
-            object.map(|object| self.store_property(object, key, Property { value, ..property })).is_some()
+            self.set_through_property(Some(property), key, value, target)?
         } else {
             let start = self.lookup_start(target).ok_or_else(|| self.nullish_access(target, Some(key), true))?;
             let in_string =

@@ -19,6 +19,7 @@ pub mod module;
 pub mod names;
 mod parser;
 mod scanner;
+pub mod print;
 pub mod scopes;
 pub mod text;
 

@@ -12,11 +12,13 @@
 
 mod console;
 mod engine;
+pub mod host;
 mod program;
 mod stack;
 
 pub use engine::Engine;
 pub use program::{Program, SyntaxError};
 pub use stack::with_engine_stack;
+pub use t8_bytecode::Source;
 pub use t8_config::*;
 pub use t8_runtime as runtime;

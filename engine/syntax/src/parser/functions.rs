@@ -121,6 +121,7 @@ impl<'a> Parser<'a, '_, '_> {
         let is_arrow = header.kind == FunctionKind::Arrow;
         let mark = self.scopes.mark();
         let scope = self.scopes.enter(ScopeKind::Function(header.kind), header.parameters_start);
+        self.scopes[scope].function_name = header.name;
         self.context = body_context(&header) | Context::PARAMETERS;
         if is_arrow {
             self.context |= header.context & (Context::YIELD | Context::AWAIT | Context::STATIC_BLOCK);

@@ -96,6 +96,13 @@ pub struct ParseCache {
     summaries: FxHashMap<u32, Summary>,
 }
 
+impl ParseCache {
+    /// Whether the function whose parameters start at this position was only preparsed.
+    pub(crate) fn has_preparsed(&self, parameters_start: u32) -> bool {
+        self.summaries.contains_key(&parameters_start)
+    }
+}
+
 /// A program or function, parsed and analysed.
 #[derive(Debug)]
 pub struct Parsed<'a> {

@@ -21,6 +21,7 @@ impl ScopeTree {
             parent: self.current,
             function,
             start,
+            function_name: None,
             disposal: Disposal::None,
             info: None,
             register_count: 0,

@@ -66,6 +66,22 @@ pub enum ScopeKind {
 }
 
 impl ScopeKind {
+    /// V8's word for it, where V8 has one.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Function(FunctionKind::Script) => "global",
+            Self::Function(FunctionKind::Eval) => "eval",
+            Self::Function(FunctionKind::Module) => "module",
+            Self::Function(_) => "function",
+            Self::Body => "varblock",
+            Self::Block | Self::Switch | Self::CatchBlock => "block",
+            Self::Catch => "catch",
+            Self::With => "with",
+            Self::Class | Self::ClassBody => "class",
+            Self::Home => "home",
+        }
+    }
+
     /// Whether `var` declarations stop here.
     pub fn holds_vars(self) -> bool {
         matches!(self, Self::Function(_) | Self::Body)
@@ -223,6 +239,8 @@ pub struct Scope {
     /// The nearest `Function` scope, which may be this one.
     pub function: ScopeId,
     pub start: u32,
+    /// Of a `Function` scope: the name after `function`.
+    pub function_name: Option<Name>,
     pub disposal: Disposal,
     /// Present if the scope has a context.
     pub info: Option<Rc<ScopeInfo>>,

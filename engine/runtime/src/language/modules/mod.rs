@@ -173,10 +173,15 @@ impl Vm {
         self.state::<Loader>().0.replace(Some(loader));
     }
 
+    /// Parses a module, unless one of that name is known, and throws its early error.
+    pub fn parse_module(&self, source: &Rc<Source>) -> JsResult<Obj> {
+        find(self, &source.name, false).map_or_else(|| parse(self, source), Ok)
+    }
+
     /// Parses, links and starts a module, unless one of that name is known, and gives the promise of its end.
     /// An error before it starts is thrown. This runs no jobs.
     pub fn evaluate_module(&mut self, source: &Rc<Source>) -> JsResult<Obj> {
-        let module = find(self, &source.name, false).map_or_else(|| parse(self, source), Ok)?;
+        let module = self.parse_module(source)?;
         load_and_link(self, module)?;
         evaluate::evaluate(self, module)
     }

@@ -1,0 +1,56 @@
+//! Scripts and modules in files.
+
+use crate::Source;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use t8_runtime::language::ModuleLoader;
+use t8_runtime::{Args, ErrorKind, JsResult, Vm};
+
+/// Finds a module by its path from the file that imports it. Its name is its canonical path.
+pub struct FileLoader {
+    /// Stands in for the directory of code that is in no file.
+    pub base: PathBuf,
+}
+
+impl ModuleLoader for FileLoader {
+    fn resolve(&self, referrer: &str, specifier: &str) -> Result<String, String> {
+        let directory = Path::new(referrer).parent().filter(|_| !referrer.starts_with('<')).unwrap_or(&self.base);
+        let path = directory.join(specifier);
+        let found = path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))?;
+        Ok(found.to_string_lossy().into_owned())
+    }
+
+    fn read(&self, name: &str) -> Result<Vec<u8>, String> {
+        std::fs::read(name).map_err(|error| format!("{name}: {error}"))
+    }
+}
+
+/// A file as a source. A module is named as [`FileLoader`] names it, so that a cycle finds it again.
+pub fn read_source(path: &Path, is_module: bool) -> std::io::Result<Rc<Source>> {
+    let name = if is_module { path.canonicalize()? } else { path.to_owned() };
+    Ok(Rc::new(Source::new(name.to_string_lossy(), std::fs::read(path)?)))
+}
+
+fn source_argument(vm: &mut Vm, args: Args, index: usize) -> JsResult<Rc<Source>> {
+    let path = vm.to_string(args.get(index))?.to_rust_string(vm);
+    let source = read_source(Path::new(&path), false);
+    source.map_err(|error| vm.throw(vm.new_error(ErrorKind::Error, &format!("Cannot read {path}: {error}")).into()))
+}
+
+/// `read(path)` and `load(paths…)`.
+pub fn install_file_functions(vm: &mut Vm) {
+    let global = vm.realm().global;
+    vm.define_method(global, "read", 1, |vm, args| {
+        let source = source_argument(vm, args, 0)?;
+        let text = String::from_utf8_lossy(&source.text);
+        vm.check_string_length(text.len())?;
+        Ok(vm.string(text.strip_prefix('\u{FEFF}').unwrap_or(&text)).into())
+    });
+    vm.define_method(global, "load", 1, |vm, args| {
+        for index in 0..args.len() {
+            let source = source_argument(vm, args, index)?;
+            vm.evaluate_script(&source)?;
+        }
+        Ok(t8_runtime::Value::UNDEFINED)
+    });
+}
