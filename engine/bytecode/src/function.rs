@@ -107,9 +107,14 @@ pub struct Bytecode {
     pub feedback_words: u32,
     /// Whether the prologue must keep the arguments as they were passed.
     pub uses_actual_arguments: bool,
+    pub(crate) liveness: OnceCell<crate::Liveness>,
 }
 
 impl Bytecode {
+    pub fn liveness(&self) -> &crate::Liveness {
+        self.liveness.get_or_init(|| crate::Liveness::new(self))
+    }
+
     pub fn handler_for(&self, pc: u32) -> Option<&Handler> {
         // Handlers are in the order in which their ranges end.
         let first = self.handlers.partition_point(|handler| handler.range.end <= pc);

@@ -33,7 +33,30 @@ macro_rules! faults {
 }
 
 faults! {
-    BaselineAddWraps "baseline-add-wraps" Sparkplug BaselineAdd "the Smi fast path of + has no overflow check";
+    BaselineAddWraps "baseline-add-wraps" Sparkplug BaselineAdd "the Smi fast path of + and - has no overflow check";
+    BaselineMultiplyMinusZero "baseline-multiply-minus-zero" Sparkplug BaselineMultiply "a Smi product of zero is never -0";
+    BaselineUnsignedShift "baseline-unsigned-shift" Sparkplug BaselineShift "the result of >>> is taken to fit in a Smi";
+    BaselineEmptyString "baseline-empty-string" Sparkplug BaselineToBoolean "every cell is true, the empty string too";
+    NegateZero "negate-zero" Maglev Negation "negating the int32 zero gives 0";
+    NanCompare "nan-compare" Maglev NumberCompare "a <= b on doubles is built as !(a > b)";
+    StaleGlobal "stale-global" Maglev GlobalConstant "a constant global is used without a dependency";
+    StalePrototype "stale-prototype" Maglev LoadProperty "an inherited constant is used without a dependency";
+    ElementKindUnchecked "element-kind-unchecked" Maglev StoreElement "a store into Smi elements truncates a double";
+    InlinedExtraArgument "inlined-missing-argument" Maglev InlineCall "a missing argument of an inlined call repeats the last one";
+    UntagMinusZero "untag-minus-zero" Maglev UntagInt32 "the constant -0 counts as an int32 input of a phi";
+    FoldAddZero "fold-add-zero" Maglev FoldIdentity "x + 0 on doubles becomes x, which keeps -0";
+    CommutedSubtract "commuted-subtract" Maglev CommonValue "a - b and b - a get the same value number";
+    StoreAliasIgnored "store-alias-ignored" Maglev ForwardField "a store leaves what is known about other objects' fields";
+    EscapeLosesStore "escape-loses-store" Turbofan ScalarReplacement "a merge takes a removed object's fields from one side only";
+    TyperModulusSign "typer-modulus-sign" Turbofan TypeModulus "a remainder is typed as never negative";
+    TyperShiftRange "typer-shift-range" Turbofan TypeShift "the result of >> is typed as never negative";
+    OverflowOneSided "overflow-one-sided" Turbofan OverflowCheck "an overflow check goes when only the lower bound is safe";
+    TruncateProduct "truncate-product" Turbofan TruncateFloat "a product beyond 2**53 is computed in 32 bits";
+    ModulusMinusZero "modulus-minus-zero" Maglev LowerModulus "an int32 remainder of zero from a negative dividend is 0";
+    NanIsTruthy "nan-is-truthy" Maglev LowerToBoolean "an unboxed NaN is true";
+    ParallelMoveCycle "parallel-move-cycle" Maglev KeepAcrossEdge "a cycle of moves on an edge is run without a temporary";
+    DeoptUnsigned "deopt-unsigned" Maglev DeoptUnboxed "an int32 is rebuilt as unsigned";
+    DeoptFloatPrecision "deopt-float-precision" Maglev DeoptUnboxedDouble "a double is rebuilt through single precision";
 }
 
 impl Fault {

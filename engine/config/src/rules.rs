@@ -43,12 +43,136 @@ macro_rules! rules {
 rules! {
     Sparkplug "sparkplug" {
         BaselineAdd "add",
+        BaselineMultiply "multiply",
+        BaselineBitwise "bitwise",
+        BaselineShift "shift",
+        BaselineDouble "double-arithmetic",
+        BaselineCompare "compare",
+        BaselineToBoolean "to-boolean",
+        BaselineGlobal "global",
+        BaselineLoadField "load-field",
+        BaselineStoreField "store-field",
+        BaselineLoadElement "load-element",
+        BaselineStoreElement "store-element",
+        BaselineCall "call",
     }
     GraphBuilder "graph-builder" {
+        UnreachedCode "unreached-code",
         Int32Arithmetic "int32-arithmetic",
+        Float64Arithmetic "float64-arithmetic",
+        Bitwise "bitwise",
+        Negation "negation",
+        StringConcat "string-concat",
+        NumberCompare "number-compare",
+        Equality "equality",
+        Conversion "conversion",
+        GlobalCell "global-cell",
+        GlobalConstant "global-constant",
+        ContextConstant "context-constant",
+        NamespaceConstant "namespace-constant",
+        LoadProperty "load-property",
+        StoreProperty "store-property",
+        LoadElement "load-element",
+        StoreElement "store-element",
+        LoadTyped "load-typed",
+        StoreTyped "store-typed",
+        LoadCharacter "load-character",
+        Allocation "allocation",
+        InstanceOf "instance-of",
+        KnownCall "known-call",
+        KnownConstruct "known-construct",
+        MathCall "math",
+        StringCall "string-method",
+        ArrayCall "array-method",
+        FunctionCall "call-and-apply",
+    }
+    Inlining "inlining" {
+        InlineCall "call",
+        InlineConstructor "constructor",
+        InlineAccessor "accessor",
+        InlinePolymorphic "polymorphic",
+    }
+    LoopPeeling "loop-peeling" {
+        PeelLoop "innermost",
+    }
+    PhiUntagging "phi-untagging" {
+        UntagInt32 "int32",
+        UntagFloat64 "float64",
+        UntagBoolean "boolean",
+        UntagAtLoopEntry "loop-entry",
+    }
+    ConstantFolding "constant-folding" {
+        FoldConversion "conversion",
+        FoldArithmetic "arithmetic",
+        FoldIdentity "identity",
+        FoldStrength "strength-reduction",
+        FoldCondition "condition",
+        FoldBranch "branch",
+    }
+    ValueNumbering "value-numbering" {
+        CommonValue "common-value",
+        KnownCondition "known-condition",
+    }
+    LoadElimination "load-elimination" {
+        ForwardField "field",
+        ForwardElement "element",
+        RedundantStore "redundant-store",
+    }
+    EscapeAnalysis "escape-analysis" {
+        ScalarReplacement "scalar-replacement",
     }
     Typer "typer" {
         TypeAdd "add",
+        TypeSubtract "subtract",
+        TypeMultiply "multiply",
+        TypeDivide "divide",
+        TypeModulus "modulus",
+        TypeBitwise "bitwise",
+        TypeShift "shift",
+        TypeMath "math",
+        TypeLoad "load",
+        TypeConversion "conversion",
+        TypeCall "call",
+        TypePhi "phi",
+    }
+    RangeAnalysis "range-analysis" {
+        TypedConstant "constant",
+        TypedCondition "condition",
+        TypedCheck "type-check",
+        OverflowCheck "overflow-check",
+        MinusZeroCheck "minus-zero-check",
+        BoundsCheck "bounds-check",
+    }
+    Truncation "truncation" {
+        TruncateFloat "float64-to-int32",
+        TruncateChecked "unchecked-int32",
+    }
+    DeadCode "dead-code" {
+        DeadValue "unused-value",
+        DeadCall "unused-call",
+    }
+    Lowering "lowering" {
+        LowerAdd "int32-add",
+        LowerMultiply "int32-multiply",
+        LowerDivide "int32-divide",
+        LowerModulus "int32-modulus",
+        LowerTruncate "truncate",
+        LowerRounding "rounding",
+        LowerMinMax "min-max",
+        LowerClamp "clamp",
+        LowerToBoolean "to-boolean",
+        LowerStrictEqual "strict-equal",
+        LowerTypeof "typeof",
+        LowerAllocation "allocation",
+    }
+    Regalloc "regalloc" {
+        KeepAcrossEdge "keep-across-edge",
+        KeepAcrossCall "keep-across-call",
+    }
+    Deoptimiser "deoptimiser" {
+        DeoptUnboxed "unboxed-int32",
+        DeoptUnboxedDouble "unboxed-float64",
+        DeoptVirtual "virtual-object",
     }
 }
 

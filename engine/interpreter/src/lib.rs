@@ -24,7 +24,7 @@ pub fn prologue(vm: &mut Vm, frame: Frame) -> JsResult<()> {
     vm.enter_frame(frame, function)?;
     function.budget.set(function.budget.get().wrapping_sub(Thresholds::CALL_HEAT as i32));
     if function.budget.get() < 0 {
-        (vm.hooks.hot_call)(vm, function);
+        (vm.hooks.hot_call)(vm, frame);
     }
     vm.tick().inspect_err(|_| vm.stack_top = frame)
 }

@@ -35,6 +35,8 @@ pub struct Shared {
     pub frame_size: Field<u16>,
     pub parameter_count: Field<u16>,
     pub uses_actual_arguments: Field<bool>,
+    /// How many closures it has had, counting no further than two.
+    pub closures: Field<u8>,
     pub strict: bool,
     pub kind: FunctionKind,
     pub instructions: Field<*const Instruction>,
@@ -148,6 +150,7 @@ impl Vm {
             Closure { shared, context, initial_shape: None.into() },
             &[],
         );
+        shared.closures.set(shared.closures.get().min(1) + 1);
         if shared.kind.is_constructor() {
             closure.set_flag(Object::CONSTRUCTOR);
         }

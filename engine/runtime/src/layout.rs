@@ -16,6 +16,7 @@ offsets! {
     VM_REALM = offset_of!(Vm, realm);
     VM_STRESS_COUNTDOWN = offset_of!(Vm, stress_countdown);
     VM_RAN = offset_of!(Vm, ran);
+    VM_PRESERVED_RESULT = offset_of!(Vm, preserved_result);
     VM_HEAP = offset_of!(Vm, heap);
     VM_COUNTDOWN = offset_of!(Vm, heap) + Heap::COUNTDOWN_OFFSET;
     VM_SINGLE_CHARACTERS = offset_of!(Vm, single_characters);

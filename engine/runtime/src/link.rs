@@ -21,6 +21,7 @@ impl Vm {
             frame_size: 0.into(),
             parameter_count: 0.into(),
             uses_actual_arguments: false.into(),
+            closures: 0.into(),
             strict: template.strict,
             kind: template.kind,
             instructions: std::ptr::null::<t8_bytecode::Instruction>().into(),
@@ -50,7 +51,9 @@ impl Vm {
         }
         let bytecode = self.bytecode_of(&function.info.template)?;
         if self.config.trace.bytecode {
-            self.write_output(&t8_bytecode::Listing { function: &function.info.template, bytecode: &bytecode }.to_string())?;
+            self.write_output(
+                &t8_bytecode::Listing { function: &function.info.template, bytecode: &bytecode }.to_string(),
+            )?;
         }
         function.constants.set(self.in_realm(function.realm, |vm| vm.link_constants(&bytecode.constants))?);
         function.feedback.set(GcArray::new(&self.heap, bytecode.feedback_words as usize, 0));

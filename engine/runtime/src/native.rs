@@ -71,6 +71,8 @@ pub struct Native {
     pub realm: Gc<Realm>,
     pub name: Key,
     pub(crate) length: u32,
+    /// Set for the built-ins that the optimisers know.
+    pub known: Field<Option<crate::KnownNative>>,
     pub captures: Field<GcArray<Value>>,
     /// Lets loops skip the call and its result object; see [`Vm::define_iterator_next`].
     pub step: Field<Option<StepFn>>,
@@ -82,7 +84,15 @@ impl Payload for Native {
 
 impl Native {
     pub(crate) fn new(vm: &Vm, name: Key, length: u32, function: NativeFn) -> Native {
-        Native { function, realm: vm.realm(), name, length, captures: vm.empty_list().into(), step: None.into() }
+        Native {
+            function,
+            realm: vm.realm(),
+            name,
+            length,
+            captures: vm.empty_list().into(),
+            step: None.into(),
+            known: None.into(),
+        }
     }
 }
 

@@ -24,7 +24,7 @@ pub struct Hooks {
     /// A function has just been linked.
     pub linked: fn(&mut Vm, Gc<Shared>),
     /// A function's budget ran out on entry. Later calls get any new code.
-    pub hot_call: fn(&mut Vm, Gc<Shared>),
+    pub hot_call: fn(&mut Vm, Frame),
     /// A function's budget ran out at this `JumpLoop`, before its tick, in code of this tier. The hook may run the
     /// rest of the function; [`Value::RESUME`] means "carry on from [`Vm::resume_at`]".
     pub hot_loop: fn(&mut Vm, Frame, u32, Tier) -> Option<JsResult>,
@@ -47,7 +47,7 @@ pub struct Statistics {
 pub struct Vm {
     /// Where the next frame goes.
     pub stack_top: Frame,
-    pub(crate) stack_limit: Frame,
+    pub stack_limit: Frame,
     pub(crate) realm: Cell<Option<Gc<Realm>>>,
     /// Guards left until deopt stress fails one.
     pub stress_countdown: i64,
@@ -55,6 +55,8 @@ pub struct Vm {
     pub ran: [u8; 8],
     /// The instruction and accumulator that go with [`Value::RESUME`].
     pub resume_at: (u32, Value),
+    /// Where a call that preserves every register leaves its result.
+    pub(crate) preserved_result: u64,
     pub heap: Heap,
     pub names: Names,
     pub(crate) single_characters: [Option<Str>; 256],
@@ -117,6 +119,7 @@ impl Vm {
             stress_countdown: 0,
             ran: [0; 8],
             resume_at: (0, Value::UNDEFINED),
+            preserved_result: 0,
             heap: Heap::new((4 << 30) - (1 << 20)),
             names: Names::UNSET,
             single_characters: [None; 256],

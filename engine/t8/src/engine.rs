@@ -35,6 +35,7 @@ impl Engine {
     pub fn fill_realm(vm: &mut Vm) {
         t8_runtime::language::install(vm);
         crate::console::install(vm);
+        vm.mark_known_natives();
     }
 
     /// The VM itself. Values taken from it last until the next [`Engine::run`] or [`Engine::run_with`].

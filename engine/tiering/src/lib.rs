@@ -7,7 +7,7 @@ pub fn hooks(config: &Config) -> Hooks {
     Hooks {
         interpret: t8_interpreter::entry(config.fast_paths),
         linked: |_, _| {},
-        hot_call: |_, function| function.budget.set(i32::MAX),
+        hot_call: |_, frame| frame.shared().budget.set(i32::MAX),
         hot_loop: |_, frame, _, _| {
             frame.shared().budget.set(i32::MAX);
             None

@@ -1,0 +1,42 @@
+//! The built-ins that the optimisers replace by code of their own.
+
+use crate::{Native, Vm};
+
+macro_rules! known {
+    ($($path:literal { $($variant:ident $name:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum KnownNative { $($($variant,)*)* }
+
+        const KNOWN: &[(&str, &[(&str, KnownNative)])] = &[$(($path, &[$(($name, KnownNative::$variant),)*]),)*];
+    };
+}
+
+known! {
+    "Math" {
+        Abs "abs", Ceil "ceil", Clz32 "clz32", Cos "cos", Exp "exp", Floor "floor", Fround "fround", Imul "imul", Log "log",
+        Max "max", Min "min", Pow "pow", Round "round", Sign "sign", Sin "sin", Sqrt "sqrt", Trunc "trunc",
+    }
+    "String" { FromCharCode "fromCharCode", }
+    "String.prototype" { CharAt "charAt", CharCodeAt "charCodeAt", }
+    "Array.prototype" { Pop "pop", Push "push", }
+    "Function.prototype" { Call "call", }
+    "Uint8Array.prototype" { TypedLength "length", }
+}
+
+impl Vm {
+    /// Marks them in the current realm, once its built-ins are installed.
+    pub fn mark_known_natives(&self) {
+        for &(path, functions) in KNOWN {
+            let holder = path
+                .split('.')
+                .try_fold(self.realm().global, |object, name| self.peek(object, self.key(name))?.as_object());
+            for &(name, known) in functions {
+                let mut chain = std::iter::successors(holder, |link| link.prototype());
+                let function = chain.find_map(|link| self.stored_property(link, self.key(name)));
+                function
+                    .and_then(|property| property.value.data::<Native>())
+                    .inspect(|native| native.known.set(Some(known)));
+            }
+        }
+    }
+}
