@@ -9,6 +9,7 @@
 //! assert_eq!(compile_function(&script).unwrap().instructions[0].name(), "LdaSmi");
 //! ```
 
+mod agreement;
 mod assignment;
 mod calls;
 mod classes;
@@ -24,6 +25,7 @@ mod operators;
 mod statements;
 mod variables;
 
+pub use agreement::lazy_agrees_with_eager;
 pub use t8_syntax::module::{Export, Imported, ModuleInterface, ModuleRequest};
 pub use t8_syntax::{ErrorKind, Options, Slot, SyntaxError, text};
 
