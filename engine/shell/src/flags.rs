@@ -50,6 +50,9 @@ pub(crate) struct Flags {
     /// Collect garbage at every function entry and back edge
     #[arg(long)]
     gc_stress: bool,
+    /// At the end, write what is still alive in the format that Chrome's DevTools opens
+    #[arg(long, value_name = "FILE")]
+    pub heap_snapshot: Option<PathBuf>,
     /// Print each script's syntax tree, with its variables resolved
     #[arg(long)]
     pub print_ast: bool,

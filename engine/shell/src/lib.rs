@@ -14,7 +14,7 @@ use t8::{Ending, Engine, Source};
 use t8_syntax::{Goal, Options, print};
 
 const UNCAUGHT: u8 = 1;
-const UNREADABLE: u8 = 2;
+const BAD_FILE: u8 = 2;
 
 /// Does what the process's command line says.
 pub fn main() -> ExitCode {
@@ -24,10 +24,14 @@ pub fn main() -> ExitCode {
         let mut engine = std::mem::ManuallyDrop::new(Engine::with_config(&flags.config()));
         let vm = engine.vm();
         install(vm, &flags);
-        if inputs.is_empty() {
-            return repl::run(vm, &flags);
+        let status = if inputs.is_empty() { repl::run(vm, &flags) } else { run_inputs(vm, &flags, &inputs).break_value().unwrap_or(0) };
+        if let Some(path) = &flags.heap_snapshot
+            && let Err(error) = std::fs::write(path, host::heap_snapshot(vm))
+        {
+            eprintln!("t8: cannot write {}: {error}", path.display());
+            return BAD_FILE;
         }
-        run_inputs(vm, &flags, &inputs).break_value().unwrap_or(0)
+        status
     }))
 }
 
@@ -58,7 +62,7 @@ fn run_inputs(vm: &mut Vm, flags: &Flags, inputs: &[Input]) -> ControlFlow<u8> {
                 Ok(source) => source,
                 Err(error) => {
                     eprintln!("t8: cannot read {}: {error}", path.display());
-                    return ControlFlow::Break(UNREADABLE);
+                    return ControlFlow::Break(BAD_FILE);
                 }
             },
         };

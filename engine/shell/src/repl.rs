@@ -1,6 +1,6 @@
 //! The read-eval-print loop, with history and input of several lines.
 
-use crate::{Flags, UNREADABLE, print_stages, report, throw_unhandled_rejection};
+use crate::{Flags, BAD_FILE, print_stages, report, throw_unhandled_rejection};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 use std::io::IsTerminal;
@@ -61,7 +61,7 @@ fn evaluate(vm: &mut Vm, flags: &Flags, text: &str) -> JsResult<()> {
 pub(crate) fn run(vm: &mut Vm, flags: &Flags) -> u8 {
     read_and_evaluate(vm, flags).unwrap_or_else(|error| {
         eprintln!("t8: cannot read the input: {error}");
-        UNREADABLE
+        BAD_FILE
     })
 }
 

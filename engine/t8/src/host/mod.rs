@@ -2,11 +2,13 @@
 
 mod diagnostics;
 mod files;
+mod heap_snapshot;
 pub mod test262;
 mod timers;
 
 pub use diagnostics::describe_uncaught;
 pub use files::{FileLoader, install_file_functions, read_source};
+pub use heap_snapshot::heap_snapshot;
 pub use timers::{install_timers, run_event_loop};
 
 use crate::Source;
