@@ -42,7 +42,8 @@ impl Bytecode {
             Operand::Cache(cache) => format!("[{}]", cache.0),
             Operand::Label(label) => label.to_string(),
             Operand::Table(table) => {
-                let entries: Vec<_> = self.jump_table(table).iter().zip(0..).map(|(target, at)| format!("{at}: {target}")).collect();
+                let entries: Vec<_> =
+                    self.jump_table(table).iter().zip(0..).map(|(target, at)| format!("{at}: {target}")).collect();
                 format!("{{ {} }}", entries.join(", "))
             }
             Operand::Signed(value) => format!("[{value}]"),
@@ -93,7 +94,8 @@ impl fmt::Display for Listing<'_> {
         writeln!(f, "Register count {registers}\nFrame size {}", registers * 8)?;
         let mut positions = positions.iter().peekable();
         for pc in 0..instructions.len() as u32 {
-            let position = positions.next_if(|&&(at, _)| at == pc).map_or(String::new(), |(_, position)| format!("{position} S>"));
+            let position =
+                positions.next_if(|&&(at, _)| at == pc).map_or(String::new(), |(_, position)| format!("{position} S>"));
             writeln!(f, "{position:>8} @ {pc:>4} : {}", self.bytecode.describe(pc))?;
         }
         writeln!(f, "Constant pool (size = {})", constants.len())?;

@@ -69,7 +69,8 @@ impl Walk<'_> {
         if let Some(&known) = self.node_of_cell.get(&cell.start) {
             return Some(known);
         }
-        let (kind, name) = value.map_or((HeapNodeKind::Internal, "system / Internal".to_owned()), |value| self.label(value));
+        let (kind, name) =
+            value.map_or((HeapNodeKind::Internal, "system / Internal".to_owned()), |value| self.label(value));
         self.nodes.push(HeapNode { kind, name, bytes: 0, edges: Vec::new() });
         self.sources.push((value, Vec::new()));
         self.claim(self.nodes.len() - 1, address);
@@ -93,7 +94,14 @@ impl Walk<'_> {
             return (HeapNodeKind::Closure, name_of(object).unwrap_or_default());
         }
         let class = vm.peek(object, vm.names.constructor).and_then(Value::as_object).and_then(name_of);
-        (HeapNodeKind::Object, if object == vm.realm().global { "global".to_owned() } else { class.unwrap_or_else(|| "Object".to_owned()) })
+        (
+            HeapNodeKind::Object,
+            if object == vm.realm().global {
+                "global".to_owned()
+            } else {
+                class.unwrap_or_else(|| "Object".to_owned())
+            },
+        )
     }
 
     fn link(&mut self, from: usize, edge: impl FnOnce() -> HeapEdge, value: Value) {
@@ -112,13 +120,21 @@ impl Walk<'_> {
             let Some(key) = entry.key else { continue };
             let property = vm.read_slot(object, slot, entry.attributes);
             for value in [property.value, property.setter] {
-                self.link(node, || key.as_index().map_or_else(|| HeapEdge::Property(key.describe(vm)), HeapEdge::Element), value);
+                self.link(
+                    node,
+                    || key.as_index().map_or_else(|| HeapEdge::Property(key.describe(vm)), HeapEdge::Element),
+                    value,
+                );
             }
         }
         for (&element, index) in object.elements().as_slice().iter().zip(0..) {
             self.link(node, || HeapEdge::Element(index), element);
         }
-        self.link(node, || HeapEdge::Property("__proto__".to_owned()), object.prototype().map_or(Value::NULL, Value::from));
+        self.link(
+            node,
+            || HeapEdge::Property("__proto__".to_owned()),
+            object.prototype().map_or(Value::NULL, Value::from),
+        );
         if let Some(closure) = object.data::<Closure>() {
             self.link(node, || HeapEdge::Internal("context"), closure.context.into());
         }
@@ -134,7 +150,8 @@ impl Walk<'_> {
     }
 
     fn scan(&mut self, node: usize) {
-        let mut targets: FxHashSet<usize> = self.nodes[node].edges.iter().map(|&(_, target)| target).chain([node]).collect();
+        let mut targets: FxHashSet<usize> =
+            self.nodes[node].edges.iter().map(|&(_, target)| target).chain([node]).collect();
         for address in std::mem::take(&mut self.sources[node].1).into_iter().flat_map(|range| range.step_by(8)) {
             // SAFETY: the range is a cell or the VM, which the collector reads in the same way.
             let word = unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_volatile() };
@@ -162,7 +179,9 @@ impl Vm {
         let sources = vec![(None, Vec::from(std::slice::from_ref(&(fields..fields + size_of::<Vm>()))))];
         let mut walk = Walk { vm: self, nodes: vec![roots], sources, node_of_cell: FxHashMap::default() };
         for realm in self.realms() {
-            for (name, root) in [("global", realm.global), ("script scope", realm.lexicals), ("modules", realm.registry)] {
+            for (name, root) in
+                [("global", realm.global), ("script scope", realm.lexicals), ("modules", realm.registry)]
+            {
                 walk.link(0, || HeapEdge::Property(name.to_owned()), root.into());
             }
         }

@@ -111,7 +111,8 @@ impl Flags {
             thresholds.sparkplug = Some(0);
         }
         let highest = if self.jitless { 0 } else { self.max_opt.unwrap_or(3) };
-        let tiers = [&mut thresholds.sparkplug, &mut thresholds.maglev, &mut thresholds.turboprop, &mut thresholds.turbofan];
+        let tiers =
+            [&mut thresholds.sparkplug, &mut thresholds.maglev, &mut thresholds.turboprop, &mut thresholds.turbofan];
         for (threshold, level) in tiers.into_iter().zip([1, 2, 3, 3]) {
             *threshold = threshold.filter(|_| level <= highest);
         }

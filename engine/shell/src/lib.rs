@@ -24,7 +24,11 @@ pub fn main() -> ExitCode {
         let mut engine = std::mem::ManuallyDrop::new(Engine::with_config(&flags.config()));
         let vm = engine.vm();
         install(vm, &flags);
-        let status = if inputs.is_empty() { repl::run(vm, &flags) } else { run_inputs(vm, &flags, &inputs).break_value().unwrap_or(0) };
+        let status = if inputs.is_empty() {
+            repl::run(vm, &flags)
+        } else {
+            run_inputs(vm, &flags, &inputs).break_value().unwrap_or(0)
+        };
         if let Some(path) = &flags.heap_snapshot
             && let Err(error) = std::fs::write(path, host::heap_snapshot(vm))
         {
@@ -67,7 +71,11 @@ fn run_inputs(vm: &mut Vm, flags: &Flags, inputs: &[Input]) -> ControlFlow<u8> {
             },
         };
         let result = print_stages(vm, flags, &source, is_module).and_then(|()| {
-            if is_module { host::run_module(vm, &source) } else { vm.evaluate_script(&source).and_then(|_| vm.run_jobs()) }
+            if is_module {
+                host::run_module(vm, &source)
+            } else {
+                vm.evaluate_script(&source).and_then(|_| vm.run_jobs())
+            }
         });
         stop_unless_completed(vm, result)?;
     }

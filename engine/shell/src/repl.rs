@@ -1,6 +1,6 @@
 //! The read-eval-print loop, with history and input of several lines.
 
-use crate::{Flags, BAD_FILE, print_stages, report, throw_unhandled_rejection};
+use crate::{BAD_FILE, Flags, print_stages, report, throw_unhandled_rejection};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 use std::io::IsTerminal;
@@ -18,30 +18,37 @@ const MAX_PROPERTIES: usize = 50;
 /// Whether more lines could make `text` a program.
 fn is_unfinished(vm: &Vm, text: &str) -> bool {
     let options = Options { lazy: true, natives: vm.config.natives };
-    let error = t8_syntax::parse_program(&Arena::new(), text.as_bytes(), &mut ParseCache::default(), Goal::Script, options).err();
+    let error =
+        t8_syntax::parse_program(&Arena::new(), text.as_bytes(), &mut ParseCache::default(), Goal::Script, options)
+            .err();
     error.is_some_and(|error| error.position as usize >= text.len() || error.message.starts_with("Unterminated"))
 }
 
 /// A value as the REPL shows it. This runs no JavaScript.
 fn inspect(vm: &Vm, value: Value, depth: usize) -> String {
-    let plain = value.as_object().filter(|object| matches!(object.kind(), Kind::Object | Kind::Array) && depth < MAX_DEPTH);
+    let plain =
+        value.as_object().filter(|object| matches!(object.kind(), Kind::Object | Kind::Array) && depth < MAX_DEPTH);
     let Some(object) = plain.filter(|object| object.kind() == Kind::Array || object.data::<()>().is_some()) else {
         return match value.as_string() {
             Some(string) => format!("{:?}", string.to_rust_string(vm)),
             None if value.is_bigint() => format!("{}n", vm.describe(value)),
-            None if value.as_number().is_some_and(|number| number == 0.0 && number.is_sign_negative()) => "-0".to_owned(),
+            None if value.as_number().is_some_and(|number| number == 0.0 && number.is_sign_negative()) => {
+                "-0".to_owned()
+            }
             None => vm.describe(value),
         };
     };
     let is_array = object.kind() == Kind::Array;
-    let properties = vm.ordinary_own_keys(object).iter().filter_map(|key| Some((key, vm.stored_property(object, key)?)));
+    let properties =
+        vm.ordinary_own_keys(object).iter().filter_map(|key| Some((key, vm.stored_property(object, key)?)));
     let mut items = Vec::new();
     for (key, property) in properties.filter(|(_, property)| property.is_enumerable()) {
         if items.len() == MAX_PROPERTIES {
             items.push("…".to_owned());
             break;
         }
-        let shown = if property.is_accessor() { "[accessor]".to_owned() } else { inspect(vm, property.value, depth + 1) };
+        let shown =
+            if property.is_accessor() { "[accessor]".to_owned() } else { inspect(vm, property.value, depth + 1) };
         let is_next_element = is_array && key.as_index() == Some(items.len() as u32);
         items.push(if is_next_element { shown } else { format!("{}: {shown}", key.describe(vm)) });
     }

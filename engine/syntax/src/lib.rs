@@ -18,8 +18,8 @@ mod error;
 pub mod module;
 pub mod names;
 mod parser;
-mod scanner;
 pub mod print;
+mod scanner;
 pub mod scopes;
 pub mod text;
 

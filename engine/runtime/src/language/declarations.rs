@@ -32,7 +32,7 @@ fn declare_global_vars(vm: &mut Vm, args: Operands<'_>, is_eval: bool) -> JsResu
     }
     let is_fixed = |&name: &Key| {
         let existing = vm.stored_property(global, name);
-        existing.is_some_and(|found| !found.is_configurable() && !(found.is_writable() && found.is_enumerable()))
+        existing.is_some_and(|found| !(found.is_configurable() || found.is_writable() && found.is_enumerable()))
     };
     if let Some(name) =
         functions.clone().find(is_fixed).or_else(|| vars.clone().find(|&name| !can_declare_var(vm, name)))

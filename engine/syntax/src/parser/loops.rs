@@ -75,9 +75,8 @@ impl<'a> Parser<'a, '_, '_> {
             return fail(start, "Invalid left-hand side in for-loop: Must have a single binding.");
         };
         let is_in = iteration == Iteration::In;
-        if each.value.is_some()
-            && !(is_in && kind == DeclarationKind::Var && !self.is_strict() && !each.target.is_pattern())
-        {
+        let allows_value = is_in && kind == DeclarationKind::Var && !self.is_strict() && !each.target.is_pattern();
+        if each.value.is_some() && !allows_value {
             return fail(start, "The variable of a for-in or for-of loop may not have an initializer.");
         }
         if is_in && matches!(kind, DeclarationKind::Using | DeclarationKind::AwaitUsing) {

@@ -22,7 +22,13 @@ pub fn scopes(source: &[u8], goal: Goal, options: Options) -> Result<String> {
     let (arena, mut preparsed, mut cache) = (Arena::new(), ParseCache::default(), ParseCache::default());
     parse_program(&arena, source, &mut preparsed, goal.clone(), options)?;
     let tree = &parse_program(&arena, source, &mut cache, goal, Options { lazy: false, ..options })?.scopes;
-    let mut printer = Printer { tree, names: &cache.names, preparsed: &preparsed, children: FxHashMap::default(), text: String::new() };
+    let mut printer = Printer {
+        tree,
+        names: &cache.names,
+        preparsed: &preparsed,
+        children: FxHashMap::default(),
+        text: String::new(),
+    };
     for scope in tree.scopes() {
         if let Some(parent) = tree[scope].parent {
             printer.children.entry(parent).or_default().push(scope);
@@ -45,7 +51,8 @@ impl Printer<'_> {
     fn scope(&mut self, id: ScopeId, depth: usize) {
         let (tree, children) = (self.tree, self.children.remove(&id).unwrap_or_default());
         let scope = &tree[id];
-        let variables: Vec<&Variable> = scope.variables().map(|id| &tree[id]).filter(|variable| is_shown(variable)).collect();
+        let variables: Vec<&Variable> =
+            scope.variables().map(|id| &tree[id]).filter(|variable| is_shown(variable)).collect();
         let is_function = matches!(scope.kind, ScopeKind::Function(_));
         if variables.is_empty() && scope.info.is_none() && !is_function {
             return children.into_iter().for_each(|child| self.scope(child, depth));

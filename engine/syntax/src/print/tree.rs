@@ -2,8 +2,8 @@
 
 use super::{location, mode};
 use crate::ast::{
-    Block, Class, ClassMember, Declarator, Expr, ExpressionKind as E, Function, MemberKey, Property, PropertyKey, Statement,
-    StatementKind as S,
+    Block, Class, ClassMember, Declarator, Expr, ExpressionKind as E, Function, MemberKey, Property, PropertyKey,
+    Statement, StatementKind as S,
 };
 use crate::error::Result;
 use crate::scopes::{ReferenceId, ScopeId, ScopeTree};
@@ -21,7 +21,8 @@ struct Printer<'p> {
 pub fn tree(source: &[u8], goal: Goal, options: Options) -> Result<String> {
     let (arena, mut cache) = (Arena::new(), ParseCache::default());
     let parsed = parse_program(&arena, source, &mut cache, goal, Options { lazy: false, ..options })?;
-    let mut printer = Printer { scopes: &parsed.scopes, names: &cache.names, depth: 0, text: "--- AST ---\n".to_owned() };
+    let mut printer =
+        Printer { scopes: &parsed.scopes, names: &cache.names, depth: 0, text: "--- AST ---\n".to_owned() };
     printer.function(parsed.function);
     Ok(printer.text)
 }
@@ -81,15 +82,21 @@ impl Printer<'_> {
 
     fn declarations(&mut self, scope: ScopeId) {
         let scopes = self.scopes;
-        let is_written = |kind| !matches!(kind, VariableKind::Implicit | VariableKind::DerivedThis | VariableKind::Internal);
-        let mut variables = scopes[scope].variables().map(|id| &scopes[id]).filter(|variable| is_written(variable.kind)).peekable();
+        let is_written =
+            |kind| !matches!(kind, VariableKind::Implicit | VariableKind::DerivedThis | VariableKind::Internal);
+        let mut variables =
+            scopes[scope].variables().map(|id| &scopes[id]).filter(|variable| is_written(variable.kind)).peekable();
         if variables.peek().is_none() {
             return;
         }
         self.node("DECLS", |p| {
             for variable in variables {
                 let (place, name) = (location(variable.place), p.name(Some(variable.name)));
-                p.leaf(&format!("VARIABLE {place} (mode = {}, assigned = {}) {name}", mode(variable.kind), variable.is_assigned));
+                p.leaf(&format!(
+                    "VARIABLE {place} (mode = {}, assigned = {}) {name}",
+                    mode(variable.kind),
+                    variable.is_assigned
+                ));
             }
         });
     }
@@ -97,7 +104,8 @@ impl Printer<'_> {
     /// Function declarations come first, as they take effect first.
     fn statements(&mut self, statements: &[Statement<'_>]) {
         for is_hoisted in [true, false] {
-            let chosen = statements.iter().filter(|statement| matches!(statement.kind, S::Function { .. }) == is_hoisted);
+            let chosen =
+                statements.iter().filter(|statement| matches!(statement.kind, S::Function { .. }) == is_hoisted);
             chosen.for_each(|statement| self.statement(statement));
         }
     }
@@ -105,7 +113,8 @@ impl Printer<'_> {
     fn function(&mut self, function: &Function<'_>) {
         let Function { header, body: Some(body), .. } = *function else { return };
         self.node(&format!("FUNC at {}", header.start), |p| {
-            let modifiers = [if header.is_async { "ASYNC " } else { "" }, if header.is_generator { "GENERATOR " } else { "" }];
+            let modifiers =
+                [if header.is_async { "ASYNC " } else { "" }, if header.is_generator { "GENERATOR " } else { "" }];
             p.leaf(&format!("KIND {}{}", modifiers.concat(), upper(header.kind)));
             p.leaf(&format!("NAME {}", p.name(header.name)));
             if !body.parameters.is_empty() {
@@ -127,7 +136,9 @@ impl Printer<'_> {
     }
 
     fn declarator(&mut self, declarator: &Declarator<'_>) {
-        self.node("INIT", |p| [declarator.target].into_iter().chain(declarator.value).for_each(|part| p.expression(part)));
+        self.node("INIT", |p| {
+            [declarator.target].into_iter().chain(declarator.value).for_each(|part| p.expression(part))
+        });
     }
 
     fn statement(&mut self, statement: &Statement<'_>) {
@@ -137,7 +148,9 @@ impl Printer<'_> {
             S::Debugger => self.leaf(&at("DEBUGGER")),
             S::Expression(expression) => self.operands(&at("EXPRESSION STATEMENT"), &[expression]),
             S::Declaration(declaration) => {
-                self.node(&at(&upper(declaration.kind)), |p| declaration.declarators.iter().for_each(|each| p.declarator(each)));
+                self.node(&at(&upper(declaration.kind)), |p| {
+                    declaration.declarators.iter().for_each(|each| p.declarator(each))
+                });
             }
             S::Function { binding, function, .. } => self.node(&at("FUNCTION DECLARATION"), |p| {
                 p.proxy(binding);
@@ -196,7 +209,9 @@ impl Printer<'_> {
                 p.body("BODY", body);
             }),
             S::DefineField(field) => self.keyed("FIELD", field.key, |p| p.part("VALUE", field.value)),
-            S::DefinePrivateMethod { name, method, .. } => self.keyed("PRIVATE METHOD", PropertyKey::Private(name), |p| p.proxy(method)),
+            S::DefinePrivateMethod { name, method, .. } => {
+                self.keyed("PRIVATE METHOD", PropertyKey::Private(name), |p| p.proxy(method))
+            }
         }
     }
 
@@ -229,11 +244,15 @@ impl Printer<'_> {
         let label = |is_static| if is_static { "STATIC METHOD" } else { "METHOD" };
         for &member in class.members {
             match member {
-                ClassMember::Method { key, method, is_static } => self.keyed(label(is_static), key, |p| p.function(method.function)),
+                ClassMember::Method { key, method, is_static } => {
+                    self.keyed(label(is_static), key, |p| p.function(method.function))
+                }
                 ClassMember::PrivateMethod { name, method, is_static, .. } => {
                     self.keyed(label(is_static), PropertyKey::Name(name), |p| p.function(method.function));
                 }
-                ClassMember::FieldKey { key, store } => self.keyed("FIELD KEY", PropertyKey::Computed(key), |p| p.proxy(store)),
+                ClassMember::FieldKey { key, store } => {
+                    self.keyed("FIELD KEY", PropertyKey::Computed(key), |p| p.proxy(store))
+                }
             }
         }
         class.instance_initializer.inspect(|method| self.node("INSTANCE MEMBERS", |p| p.function(method.function)));
@@ -263,7 +282,9 @@ impl Printer<'_> {
             E::Array(elements) => self.operands(&at("ARRAY LITERAL"), elements),
             E::Elision => self.leaf("LITERAL the_hole"),
             E::Spread(operand) => self.operands(&at("SPREAD"), &[operand]),
-            E::Object(properties) => self.node(&at("OBJ LITERAL"), |p| properties.iter().for_each(|&each| p.property(each))),
+            E::Object(properties) => {
+                self.node(&at("OBJ LITERAL"), |p| properties.iter().for_each(|&each| p.property(each)))
+            }
             E::Function(function) => self.function(function),
             E::Class(class) => self.node(&at("CLASS LITERAL"), |p| p.class(class)),
             E::Member { object, key, position } => self.node(&format!("PROPERTY at {position}"), |p| {
@@ -281,24 +302,38 @@ impl Printer<'_> {
             E::PossiblyEval { call, .. } => self.operands("POSSIBLY DIRECT EVAL", &[call]),
             E::New { callee, arguments } => self.operands(&at("CALL NEW"), &[&[callee], arguments].concat()),
             E::SuperCall(call) => self.operands(&at("SUPER-CALL"), call.arguments.unwrap_or_default()),
-            E::ImportCall { specifier, options } => self.operands(&at("IMPORT-CALL"), &[&[specifier], options.as_slice()].concat()),
-            E::Native { name, arguments } => self.operands(&at(&format!("CALL RUNTIME {}", self.names.text(name))), arguments),
+            E::ImportCall { specifier, options } => {
+                self.operands(&at("IMPORT-CALL"), &[&[specifier], options.as_slice()].concat())
+            }
+            E::Native { name, arguments } => {
+                self.operands(&at(&format!("CALL RUNTIME {}", self.names.text(name))), arguments)
+            }
             E::Unary(operator, operand) => self.operands(&at(&upper(operator)), &[operand]),
             E::Update { increment, prefix, target } => {
                 let label = [if prefix { "PRE " } else { "POST " }, if increment { "INC" } else { "DEC" }].concat();
                 self.operands(&at(&label), &[target]);
             }
-            E::Binary { first, rest: [only] } => self.operands(&format!("{} at {}", upper(only.operator), only.position), &[first, only.value]),
+            E::Binary { first, rest: [only] } => {
+                self.operands(&format!("{} at {}", upper(only.operator), only.position), &[first, only.value])
+            }
             E::Binary { first, rest } => self.node(&at("NARY"), |p| {
                 p.expression(first);
-                rest.iter().for_each(|next| p.operands(&format!("{} at {}", upper(next.operator), next.position), &[next.value]));
+                rest.iter().for_each(|next| {
+                    p.operands(&format!("{} at {}", upper(next.operator), next.position), &[next.value])
+                });
             }),
             E::Logical(operator, operands) => self.operands(&at(&upper(operator)), operands),
             E::PrivateIn(name, object) => self.keyed(&at("IN"), PropertyKey::Private(name), |p| p.expression(object)),
-            E::Conditional { test, consequent, alternate } => self.operands(&at("CONDITIONAL"), &[test, consequent, alternate]),
+            E::Conditional { test, consequent, alternate } => {
+                self.operands(&at("CONDITIONAL"), &[test, consequent, alternate])
+            }
             E::Assign { target, value } => self.operands(&at("ASSIGN"), &[target, value]),
-            E::BinaryAssign { operator, target, value } => self.operands(&at(&format!("ASSIGN_{}", upper(operator))), &[target, value]),
-            E::LogicalAssign { operator, target, value } => self.operands(&at(&format!("ASSIGN_{}", upper(operator))), &[target, value]),
+            E::BinaryAssign { operator, target, value } => {
+                self.operands(&at(&format!("ASSIGN_{}", upper(operator))), &[target, value])
+            }
+            E::LogicalAssign { operator, target, value } => {
+                self.operands(&at(&format!("ASSIGN_{}", upper(operator))), &[target, value])
+            }
             E::Sequence(items) => self.operands(&at("COMMA"), items),
             E::Yield(operand) => self.operands(&at("YIELD"), operand.as_slice()),
             E::YieldStar(operand) => self.operands(&at("YIELD_STAR"), &[operand]),

@@ -62,7 +62,12 @@ fn ask(worker: &mut Option<Child>, test: &Path) -> io::Result<String> {
         Some(child) => child,
         None => {
             let mut command = Command::new(std::env::current_exe()?);
-            command.arg("--worker").args(std::env::args_os().skip(1)).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?
+            command
+                .arg("--worker")
+                .args(std::env::args_os().skip(1))
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()?
         }
     };
     writeln!(child.stdin.as_mut().expect("it is piped"), "{}", test.display())?;
@@ -91,7 +96,8 @@ fn run_all<'a>(options: &Options, directory: &Path, tests: &'a [String]) -> io::
     let jobs = options.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
     std::thread::scope(|scope| {
         let threads: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
-        let results: io::Result<Vec<_>> = threads.into_iter().map(|thread| thread.join().expect("no thread panics")).collect();
+        let results: io::Result<Vec<_>> =
+            threads.into_iter().map(|thread| thread.join().expect("no thread panics")).collect();
         Ok(results?.into_iter().flatten().collect())
     })
 }
@@ -114,13 +120,18 @@ fn run(options: &Options) -> io::Result<bool> {
     for (test, reason) in failures.iter().filter(|(test, _)| options.verbose || !expected.contains(*test)) {
         println!("FAIL {test}: {reason}");
     }
-    let fixed: BTreeSet<&str> =
-        tests.iter().map(String::as_str).filter(|test| expected.contains(test) && !failures.contains_key(test)).collect();
+    let fixed: BTreeSet<&str> = tests
+        .iter()
+        .map(String::as_str)
+        .filter(|test| expected.contains(test) && !failures.contains_key(test))
+        .collect();
     if options.shrink {
         let kept: String = list.lines().filter(|line| !fixed.contains(line)).flat_map(|line| [line, "\n"]).collect();
         std::fs::write(EXPECTED_FAILURES, kept)?;
     } else {
-        fixed.iter().for_each(|test| println!("PASS {test}: it is an expected failure; --shrink takes it off the list"));
+        fixed
+            .iter()
+            .for_each(|test| println!("PASS {test}: it is an expected failure; --shrink takes it off the list"));
     }
     let passed = tests.len() - failures.len();
     println!(

@@ -27,7 +27,11 @@ impl<'a> Metadata<'a> {
         };
         let negative = words(yaml, "negative");
         let after = |key| negative.windows(2).find(|pair| pair[0] == key).map(|pair| pair[1]);
-        Self { includes: words(yaml, "includes"), flags: words(yaml, "flags"), negative: after("phase:").zip(after("type:")) }
+        Self {
+            includes: words(yaml, "includes"),
+            flags: words(yaml, "flags"),
+            negative: after("phase:").zip(after("type:")),
+        }
     }
 
     pub fn has(&self, flag: &str) -> bool {

@@ -29,7 +29,8 @@ pub fn serve(root: &Path, config: Config, timeout: Duration) {
         }
     });
     t8::with_engine_stack(|| {
-        let mut worker = Worker { engine: Engine::new(), config, harness_directory: root.join("harness"), harness: HashMap::new() };
+        let mut worker =
+            Worker { engine: Engine::new(), config, harness_directory: root.join("harness"), harness: HashMap::new() };
         for path in std::io::stdin().lines().map_while(Result::ok) {
             _ = progress.send(());
             let failure = worker.test(Path::new(&path)).err();
@@ -62,7 +63,8 @@ impl Worker {
 
     fn load_harness(&mut self, name: &str) -> Result<(), String> {
         if !self.harness.contains_key(name) {
-            let text = std::fs::read_to_string(self.harness_directory.join(name)).map_err(|error| format!("{name}: {error}"))?;
+            let text = std::fs::read_to_string(self.harness_directory.join(name))
+                .map_err(|error| format!("{name}: {error}"))?;
             let program = Program::parse(name, &text, &self.config).map_err(|error| format!("{name}:{error}"))?;
             self.harness.insert(name.to_owned(), program);
         }
@@ -86,7 +88,9 @@ impl Worker {
             Err(vm.rethrow(exception))
         });
         match (metadata.negative, report.ending) {
-            (Some(expected), _) if thrown.as_ref().map(|(phase, name)| (*phase, name.as_str())) == Some(expected) => Ok(()),
+            (Some(expected), _) if thrown.as_ref().map(|(phase, name)| (*phase, name.as_str())) == Some(expected) => {
+                Ok(())
+            }
             (Some((phase, name)), ending) => Err(format!("expected a {name} in the {phase} phase, got {ending:?}")),
             (None, Ending::Completed) if !metadata.has("async") => Ok(()),
             (None, Ending::Completed) if report.output.contains("Test262:AsyncTestFailure") => Err(report.output),

@@ -12,7 +12,8 @@ fn excerpt(source: &Source, position: u32) -> (String, String) {
     let line = source.locate(position).line_range;
     let at = (position as usize).clamp(line.start, line.end);
     let shown = |bytes| -> String {
-        let printable = |character: char| if character.is_control() && character != '\t' { '\u{FFFD}' } else { character };
+        let printable =
+            |character: char| if character.is_control() && character != '\t' { '\u{FFFD}' } else { character };
         String::from_utf8_lossy(bytes).chars().map(printable).collect()
     };
     let before = shown(&source.text[at.saturating_sub(MARGIN).max(line.start)..at]);
@@ -31,7 +32,8 @@ pub fn describe_uncaught(vm: &Vm, exception: Value) -> String {
     let mut report = format!("{}:{line}:{column}: {description}\n{text}\n{caret}\n", function.source.name);
     for (depth, (function, position)) in trace.iter().enumerate().filter(|_| trace.len() > 1) {
         let (line, column) = function.source.line_and_column(*position);
-        let name = if function.name.is_empty() { "<anonymous>".to_owned() } else { String::from_utf16_lossy(&function.name) };
+        let name =
+            if function.name.is_empty() { "<anonymous>".to_owned() } else { String::from_utf16_lossy(&function.name) };
         _ = writeln!(report, "    at {name} ({}:{line}:{column})", function.source.name);
         if depth > 0 {
             _ = writeln!(report, "        {}", excerpt(&function.source, *position).0.trim());

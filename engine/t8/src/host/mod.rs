@@ -23,6 +23,8 @@ pub fn run_module(vm: &mut Vm, source: &Rc<Source>) -> JsResult<()> {
     run_event_loop(vm)?;
     match promise.data::<Promise>().and_then(Promise::settlement) {
         Some(settlement) => settlement.map(drop).map_err(|reason| vm.rethrow(reason)),
-        None => Err(vm.throw(vm.new_error(t8_runtime::ErrorKind::Error, "Top-level await promise never resolved").into())),
+        None => {
+            Err(vm.throw(vm.new_error(t8_runtime::ErrorKind::Error, "Top-level await promise never resolved").into()))
+        }
     }
 }

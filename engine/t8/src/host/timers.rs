@@ -50,7 +50,10 @@ pub fn run_event_loop(vm: &mut Vm) -> JsResult<()> {
     loop {
         vm.run_jobs()?;
         let Some((due, id)) = timers.due.borrow_mut().pop_first() else { return Ok(()) };
-        let Some(call) = vm.stored_property(callbacks(vm), Key::index(id)).and_then(|found| found.value.as_list()) else { continue };
+        let Some(call) = vm.stored_property(callbacks(vm), Key::index(id)).and_then(|found| found.value.as_list())
+        else {
+            continue;
+        };
         vm.remove_property(callbacks(vm), Key::index(id));
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
         vm.call(call.get(0), Value::UNDEFINED, call.as_slice().get(2..).unwrap_or_default())?;
