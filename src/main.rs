@@ -1,1 +1,7 @@
-fn main() {}
+//! The `tierdiff` command line.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,174 @@
+//! The fuzzing loop of tierdiff: generate, compare, keep what is new.
+
+pub mod artifact;
+mod corpus;
+mod plan;
+mod seeds;
+
+pub use plan::{Plan, dialect_of};
+
+use anyhow::Result;
+use corpus::Corpus;
+use rand::RngExt;
+use seeds::Seeds;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+use tierdiff_generator::{Dialect, fresh_input, generate, mutate, rng_for};
+use tierdiff_oracle::compare::{Verdict, compare};
+use tierdiff_oracle::engine::{Engine, Spec};
+use tierdiff_oracle::finding::Finding;
+use tierdiff_oracle::interrupt;
+use tierdiff_oracle::known::Known;
+use tierdiff_oracle::program::Program;
+use tierdiff_oracle::store::Store;
+use tierdiff_oracle::summary::Summary;
+use tierdiff_oracle::triage::Triage;
+
+const TICK: Duration = Duration::from_secs(1);
+/// How many points a run's timeline has at most.
+const TIMELINE_POINTS: usize = 240;
+/// The share of programs that are mutants of the corpus, and of the user's seeds, where there are any.
+const CORPUS_SHARE: f64 = 0.3;
+const SEED_SHARE: f64 = 0.25;
+
+pub struct Campaign<'a> {
+    pub engine: &'a dyn Engine,
+    pub spec: &'a Spec,
+    pub triage: &'a Triage<'a>,
+    pub store: &'a Store,
+    pub known: &'a Known,
+    pub plan: Plan,
+    pub seed: u64,
+    /// Which part this is, counted from 0, and of how many.
+    pub shard: (u64, u64),
+    pub time: Option<Duration>,
+    pub programs: Option<u64>,
+    pub corpus: Option<PathBuf>,
+    pub seeds: Option<PathBuf>,
+    /// Stop at the first finding.
+    pub fail_fast: bool,
+}
+
+/// What a campaign tells its user while it runs.
+pub trait Watcher: Sync {
+    fn progress(&self, summary: &Summary);
+    fn found(&self, finding: &Finding);
+    fn warn(&self, message: &str);
+}
+
+struct State {
+    dialect: Dialect,
+    corpus: Option<Corpus>,
+    seeds: Seeds,
+    summary: Mutex<Summary>,
+    next: AtomicU64,
+    stop: AtomicBool,
+    start: Instant,
+}
+
+impl State {
+    fn summary(&self) -> MutexGuard<'_, Summary> {
+        self.summary.lock().expect("no thread panics here")
+    }
+}
+
+impl Campaign<'_> {
+    /// Searches on every thread of rayon's pool until the time or the programs run out.
+    pub fn run(&self, watcher: &dyn Watcher) -> Result<Summary> {
+        let state = State {
+            dialect: dialect_of(self.engine, self.spec)?,
+            corpus: self.corpus.as_deref().map(Corpus::open).transpose()?,
+            seeds: self.seeds.as_deref().map(|folder| Seeds::read(folder, watcher)).transpose()?.unwrap_or_default(),
+            summary: Mutex::new(Summary::new(self.engine.info().identity.clone(), Some(self.seed))),
+            next: AtomicU64::new(0),
+            stop: AtomicBool::new(false),
+            start: Instant::now(),
+        };
+        for (pending, difference) in self.store.pending(self.spec)? {
+            self.triage.record(&difference, self.store)?.inspect(|finding| watcher.found(finding));
+            pending.release()?;
+        }
+        let name = format!("{:016x}", rand::random::<u64>());
+        let (done, results) = mpsc::channel();
+        let results = std::thread::scope(|scope| {
+            let search = || self.search(&state, watcher).inspect_err(|_| state.stop.store(true, Ordering::Relaxed));
+            scope.spawn(move || done.send(rayon::broadcast(|_| search())));
+            loop {
+                match results.recv_timeout(TICK) {
+                    Err(RecvTimeoutError::Timeout) => {}
+                    finished => break finished,
+                }
+                let summary = self.snapshot(&state);
+                watcher.progress(&summary);
+                // Written as it goes, so that even a killed run leaves its counts. The last write reports any error.
+                let _ = self.store.write_run(&name, &summary);
+            }
+        })?;
+        results.into_iter().collect::<Result<()>>()?;
+        let summary = self.snapshot(&state);
+        self.store.write_run(&name, &summary)?;
+        Ok(summary)
+    }
+
+    fn snapshot(&self, state: &State) -> Summary {
+        let mut summary = state.summary();
+        let (seconds, programs) = (state.start.elapsed().as_secs_f64(), summary.programs);
+        if summary.timeline.len() >= TIMELINE_POINTS {
+            summary.timeline = summary.timeline.iter().copied().step_by(2).collect();
+        }
+        let gap = (seconds / TIMELINE_POINTS as f64).max(0.9);
+        if summary.timeline.last().is_none_or(|last| seconds - last.0 >= gap) {
+            summary.timeline.push((seconds, programs));
+        }
+        let mut findings = self.triage.entries();
+        self.known.mark(&mut findings);
+        Summary { seconds, findings, ..summary.clone() }
+    }
+
+    fn search(&self, state: &State, watcher: &dyn Watcher) -> Result<()> {
+        loop {
+            let turn = state.next.fetch_add(1, Ordering::Relaxed);
+            // Shards share one sequence of programs, so together they do what one run would.
+            let index = turn * self.shard.1 + self.shard.0;
+            let is_over = self.programs.is_some_and(|programs| index >= programs)
+                || self.time.is_some_and(|time| state.start.elapsed() >= time);
+            if is_over || state.stop.load(Ordering::Relaxed) || interrupt::requested() {
+                return Ok(());
+            }
+            let mut rng = rng_for(self.seed, index);
+            let (program, input) = choose(state, turn, &mut rng);
+            let comparison = compare(self.engine, &program, &self.plan.setups(index, &mut rng))?;
+            state.summary().count(&comparison);
+            match (comparison.verdict, &state.corpus, input) {
+                (Verdict::Different(difference), _, _) => {
+                    self.triage.record(&difference, self.store)?.inspect(|finding| watcher.found(finding));
+                    state.stop.fetch_or(self.fail_fast, Ordering::Relaxed);
+                }
+                (Verdict::Consistent, Some(corpus), Some(input)) => corpus.offer(&input, &comparison.features)?,
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The next program, and the input that it was generated from.
+fn choose(state: &State, turn: u64, rng: &mut impl rand::Rng) -> (Program, Option<Vec<u8>>) {
+    let mut input = fresh_input(rng);
+    if let Some(source) = rng.random_bool(SEED_SHARE).then(|| state.seeds.mutant(state.dialect.warm_up, rng)).flatten() {
+        return (Program::script(source), None);
+    }
+    if let Some(corpus) = &state.corpus {
+        // Every other turn, so that a short run is not spent on the corpus alone.
+        if let Some(stored) = turn.is_multiple_of(2).then(|| corpus.next_stored()).flatten() {
+            input = stored;
+        } else if let Some((parent, donor)) = corpus.pick(rng).zip(corpus.pick(rng)).filter(|_| rng.random_bool(CORPUS_SHARE)) {
+            input = mutate(&parent, Some(&donor), &state.dialect, rng);
+        }
+    }
+    let generated = generate(&input, &state.dialect);
+    input.truncate(generated.bytes_used);
+    (Program::script(generated.source()), Some(input))
+}

@@ -1,0 +1,75 @@
+//! Fits a campaign to its engine: the language of its programs, and the modes that each is run in.
+
+use anyhow::Result;
+use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
+use tierdiff_generator::Dialect;
+use tierdiff_oracle::Mode;
+use tierdiff_oracle::engine::{Engine, Info, MAIN_MODES, Spec};
+use tierdiff_oracle::program::Program;
+use tierdiff_oracle::run::{Budget, Setup, Twist, Way};
+
+const EXTRA_MODE_SHARE: f64 = 0.1;
+/// The share of t8's programs that get each twist, and the modes that it is for.
+const TWISTS: [(Twist, f64, &[Mode]); 3] = [
+    (Twist::FewRegisters, 0.25, &[Mode::Maglev, Mode::MaglevDeopt]),
+    (Twist::AssertTypes, 0.1, &[Mode::Turbofan]),
+    (Twist::GcStress, 0.002, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
+];
+/// A wrong result makes a better report than a failed assertion, so assertions wait for this many programs.
+const PROGRAMS_BEFORE_ASSERTIONS: u64 = 3000;
+
+/// The modes of a campaign.
+pub struct Plan {
+    /// Compared on every program. The first is believed.
+    pub always: Vec<Mode>,
+    /// One of these is added to a share of the programs.
+    pub sometimes: Vec<Mode>,
+    exact: bool,
+}
+
+impl Plan {
+    /// `chosen` modes are compared exactly; without any, the engine's main modes and now and then another.
+    pub fn new(info: &Info, chosen: &[Mode]) -> Plan {
+        let (always, rest) = info.compared(chosen).into_iter().partition(|mode| {
+            !chosen.is_empty() || *mode == info.base() || MAIN_MODES.contains(mode)
+        });
+        Plan { always, sometimes: rest, exact: info.exact }
+    }
+
+    /// How to run program number `index`.
+    pub fn setups(&self, index: u64, rng: &mut impl Rng) -> Vec<Setup> {
+        // An outside engine's schedule is a flag, which a long-lived worker cannot change.
+        let seed = if self.exact { rng.random_range(0..1_000_000) } else { 0 };
+        let extra = self.sometimes.choose(rng).filter(|_| rng.random_bool(EXTRA_MODE_SHARE));
+        let mut setups: Vec<Setup> = self.always.iter().chain(extra).map(|&mode| Setup::new(mode, seed, Budget::GENERATED)).collect();
+        for (twist, share, modes) in TWISTS {
+            if self.exact && rng.random_bool(share) && (twist != Twist::AssertTypes || index >= PROGRAMS_BEFORE_ASSERTIONS) {
+                setups.iter_mut().filter(|setup| modes.contains(&setup.mode)).for_each(|setup| setup.twists.push(twist));
+            }
+        }
+        setups
+    }
+}
+
+/// Asks the engine, and the one that it is compared against, which features they have.
+pub fn dialect_of(engine: &dyn Engine, spec: &Spec) -> Result<Dialect> {
+    let info = engine.info();
+    let probes: Vec<&str> = Dialect::probes().into_iter().collect();
+    let attempt = |(index, probe)| format!("try {{ (0, eval)({probe:?}); $log({index}); }} catch (missing) {{}}\n");
+    let attempts: String = probes.iter().enumerate().map(attempt).collect();
+    let program = Program::script(format!("var $log = (s) => (this.print || console.log)(\"\" + s);\n{attempts}"));
+    let mut missing = std::collections::BTreeSet::new();
+    for mode in [info.base(), Mode::Interpreter] {
+        let output = engine.run(&program, &Setup::new(mode, 0, Budget::GENERATED), Way::Quick)?.seen.output;
+        let passed: Vec<usize> = output.lines().filter_map(|line| line.parse().ok()).collect();
+        missing.extend((0..probes.len()).filter(|index| !passed.contains(index)).map(|index| probes[index]));
+    }
+    Ok(Dialect {
+        warm_up: info.warm_up,
+        one_engine: spec.against.is_none(),
+        approximate: info.exact,
+        costly_realm_changes: !info.exact,
+        missing,
+    })
+}

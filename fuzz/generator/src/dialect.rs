@@ -1,0 +1,49 @@
+//! What the engine under test has, and what may be compared in it.
+
+use crate::grammar::{Caveat, GRAMMAR, Group};
+use std::collections::BTreeSet;
+
+/// The language that programs are written in. The default is the part of ES2022 that prints the same in every engine.
+#[derive(Clone, Debug)]
+pub struct Dialect {
+    /// How many calls bring a function to the engine's top tier.
+    pub warm_up: u32,
+    /// Use what each engine may do in its own way, as long as all its tiers agree.
+    pub one_engine: bool,
+    /// Use `Math.sin` and its kin, which the standard lets even the tiers of one engine approximate differently.
+    pub approximate: bool,
+    /// Changing a built-in prototype costs the engine its process, so it is done seldom.
+    pub costly_realm_changes: bool,
+    /// The probes that failed.
+    pub missing: BTreeSet<&'static str>,
+}
+
+impl Default for Dialect {
+    fn default() -> Dialect {
+        let missing = Dialect::probes().into_iter().filter(|probe| probe.ends_with("// recent")).collect();
+        Dialect { warm_up: 5, one_engine: false, approximate: false, costly_realm_changes: false, missing }
+    }
+}
+
+impl Dialect {
+    /// One small program for each optional feature. Those that throw in an engine belong in [`Dialect::missing`].
+    pub fn probes() -> BTreeSet<&'static str> {
+        let of_groups = GRAMMAR.groups.iter().map(|group| group.probe);
+        of_groups.chain(GRAMMAR.rules.iter().map(|rule| rule.probe)).flatten().collect()
+    }
+
+    pub(crate) fn has(&self, probe: Option<&str>) -> bool {
+        probe.is_none_or(|probe| !self.missing.contains(probe))
+    }
+
+    /// The share of programs that use `group`.
+    pub(crate) fn percent(&self, group: &Group) -> u32 {
+        match group.caveat {
+            _ if !self.has(group.probe) => 0,
+            Some(Caveat::Approximate) if !self.approximate => 0,
+            Some(Caveat::OneEngine) if !self.one_engine => 0,
+            Some(Caveat::RealmWide) if self.costly_realm_changes => group.percent / 6,
+            _ => group.percent,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The rules of one program. Each program draws its own groups and its own favourites, so that rare rules meet often.
+
+use crate::choices::Choices;
+use crate::dialect::Dialect;
+use crate::grammar::{GRAMMAR, Role, Rule};
+use crate::types::{Type, Types};
+
+const ROLES: usize = 4;
+const FAVOURITES: usize = 14;
+const FAVOURITE_BOOST: u32 = 8;
+
+pub struct Menu {
+    /// For each type and role, the rules with their running total of weights.
+    tables: Vec<Vec<(u32, &'static Rule)>>,
+    /// The types that have literals which need nothing declared.
+    pub literals: Types,
+}
+
+impl Menu {
+    pub fn draw(choices: &mut Choices, dialect: &Dialect) -> Menu {
+        let mut draw_group = |group| match dialect.percent(group) {
+            100 => 1,
+            percent => u32::from(choices.percent(percent)) * choices.one_of(&[1, 1, 1, 3]),
+        };
+        let boosts: Vec<u32> = GRAMMAR.groups.iter().map(&mut draw_group).collect();
+        let favourites: [usize; FAVOURITES] = std::array::from_fn(|_| choices.below(GRAMMAR.rules.len()));
+        let mut menu = Menu { tables: vec![Vec::new(); Type::ALL.len() * ROLES], literals: Types::default() };
+        for (index, rule) in GRAMMAR.rules.iter().enumerate() {
+            if boosts[rule.group] == 0 || !dialect.has(rule.probe) {
+                continue;
+            }
+            let boost = boosts[rule.group] * if favourites.contains(&index) { FAVOURITE_BOOST } else { 1 };
+            let table = &mut menu.tables[slot(rule.ty, rule.role)];
+            table.push((table.last().map_or(0, |last| last.0) + rule.weight * boost, rule));
+            if rule.role == Role::Tame && !rule.needs.calls {
+                menu.literals.insert(rule.ty);
+            }
+        }
+        menu
+    }
+
+    pub fn has(&self, ty: Type, role: Role) -> bool {
+        !self.tables[slot(ty, role)].is_empty()
+    }
+
+    pub fn pick(&self, choices: &mut Choices, ty: Type, role: Role) -> Option<&'static Rule> {
+        let table = &self.tables[slot(ty, role)];
+        let ticket = choices.below(table.last()?.0 as usize) as u32;
+        Some(table[table.partition_point(|entry| entry.0 <= ticket)].1)
+    }
+}
+
+fn slot(ty: Type, role: Role) -> usize {
+    ty as usize * ROLES + role as usize
+}

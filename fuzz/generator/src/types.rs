@@ -1,0 +1,135 @@
+//! The types of the generated language. They keep a program valid and bounded; they do not say what a value is at
+//! run time, since breaking that expectation is the point.
+
+macro_rules! types {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// What a rule produces, and what a hole in a rule asks for.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Type { $($(#[$doc])* $name,)* }
+
+        impl Type {
+            pub const ALL: &[Type] = &[$(Type::$name,)*];
+
+            pub fn named(name: &str) -> Option<Type> {
+                match name {
+                    $(stringify!($name) => Some(Type::$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+types! {
+    /// A number that is always small: safe as a length, or as the index of a store.
+    Idx,
+    /// Usually an int32.
+    Int,
+    /// A number, a boolean, `undefined` or `null`: nothing that can grow.
+    Num,
+    Bool,
+    /// A string of bounded length.
+    Str,
+    /// A string that may be longer than its operands, so it is never stored.
+    Text,
+    /// Any operand that may be stored.
+    Val,
+    /// Any operand.
+    Any,
+    /// A BigInt of about 64 bits.
+    Big,
+    /// A BigInt that may be wider than its operands, so it is never stored.
+    Wide,
+    /// Anything that can be printed.
+    Out,
+    Key,
+    Arr,
+    Obj,
+    Typed,
+    Buffer,
+    View,
+    Map,
+    Set,
+    Regex,
+    /// A function from up to two `Val`s to a `Val`.
+    Fun,
+    Ctor,
+    /// An instance of a `Ctor`, with the method `m`.
+    Inst,
+    /// A generator function.
+    Gen,
+    Stmt,
+    Decl,
+    Return,
+    Jump,
+    Yield,
+    Await,
+    Global,
+    Effect,
+    Upset,
+}
+
+impl Type {
+    /// Whether a variable of this type may stand where `wanted` is asked for.
+    pub fn fits(self, wanted: Type) -> bool {
+        use Type::*;
+        self == wanted
+            || match wanted {
+                Int => self == Idx,
+                Num => matches!(self, Idx | Int),
+                Val => matches!(self, Idx | Int | Num | Bool),
+                Any => self.fits(Val),
+                Text => self == Str,
+                Wide => self == Big,
+                Obj => self == Inst,
+                Out => !matches!(self, Fun | Ctor | Gen | Buffer | View | Regex),
+                _ => false,
+            }
+    }
+
+    /// The type whose literals serve for this one.
+    pub fn of_literals(self) -> Type {
+        match self {
+            Type::Any | Type::Out => Type::Val,
+            Type::Text => Type::Str,
+            Type::Wide => Type::Big,
+            other => other,
+        }
+    }
+
+    /// Whether values have an identity, so that a variable is worth more than a new one.
+    pub fn is_object(self) -> bool {
+        (Type::Arr as u8..=Type::Gen as u8).contains(&(self as u8))
+    }
+
+    /// Whether using a value runs generated code, which could recurse.
+    pub fn is_callable(self) -> bool {
+        matches!(self, Type::Fun | Type::Ctor | Type::Inst | Type::Gen)
+    }
+
+    pub fn is_statement(self) -> bool {
+        self as u8 >= Type::Stmt as u8
+    }
+}
+
+/// A set of types.
+#[derive(Clone, Copy, Default, Debug)]
+pub struct Types(u64);
+
+impl Types {
+    pub fn insert(&mut self, ty: Type) {
+        self.0 |= 1 << ty as u8;
+    }
+
+    pub fn contains(self, ty: Type) -> bool {
+        self.0 & 1 << ty as u8 != 0
+    }
+
+    pub fn includes(self, other: Types) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    pub fn union(self, other: Types) -> Types {
+        Types(self.0 | other.0)
+    }
+}

@@ -1,0 +1,178 @@
+//! Finds the optimisation at fault by switching optimisations off.
+
+use crate::compare::{Case, Difference, Kind};
+use crate::engine::Engine;
+use crate::run::{Ending, Setup, Twist};
+use crate::syntax;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use t8_config::{Mode, RewriteRecord, Rule};
+use xxhash_rust::xxh3::xxh3_64;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Blame {
+    /// A named pass or stage of t8, or the optimisation that an outside engine's flag switches off.
+    pub pass: Option<String>,
+    /// The rule of t8 at fault.
+    pub rule: Option<String>,
+    /// The fewest switches that cure it.
+    pub cure: Vec<String>,
+    /// The single rewrite that brings it about.
+    pub rewrite: Option<RewriteRecord>,
+    /// What is left in the program, where no rule is blamed.
+    pub operations: BTreeSet<String>,
+    /// A crash's assertion or top frames.
+    pub signature: Option<String>,
+    #[serde(skip)]
+    pub(crate) grounds: Grounds,
+}
+
+/// The runs that a blame rests on. Another program has the same blame if they come out the same for it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Grounds {
+    /// With these off it still fails.
+    innocent: Vec<String>,
+    /// With these off it does not.
+    sufficient: Vec<String>,
+    /// The rule's own type assertion fails.
+    asserted: bool,
+}
+
+pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
+    let case = Case::of(engine, difference);
+    let setup = &difference.failing;
+    let mut blame = Blame::default();
+    if let Ending::Crashed { signature, .. } = &difference.actual.ending {
+        blame.signature.clone_from(signature);
+    }
+    let switches = engine.switches(setup.mode);
+    if let Some(rule) = asserted_rule(&case, setup)?
+        && !case.fails(&without(setup, std::slice::from_ref(&rule)))?
+    {
+        blame.grounds = Grounds { innocent: Vec::new(), sufficient: vec![rule], asserted: true };
+    } else if !switches.is_empty() && !case.fails(&without(setup, &switches))? {
+        // Switches return in pipeline order; the one whose return brings the failure back is at fault.
+        let back = first_true(0, switches.len() as u64, |on| case.fails(&without(setup, &switches[on as usize..])))? as usize;
+        blame.grounds.sufficient = switches[back - 1..].to_vec();
+        blame.grounds.innocent = switches[back..].to_vec();
+    }
+    match blame.grounds.sufficient.first().cloned() {
+        Some(name) if name.parse::<Rule>().is_ok() => {
+            blame.pass = name.split_once('/').map(|(pass, _)| pass.to_owned());
+            blame.cure = vec![name.clone()];
+            blame.rule = Some(name);
+            return Ok(blame);
+        }
+        Some(flag) => {
+            let cures = |flags: &[String]| Ok(!case.fails(&without(setup, flags))?);
+            let alone = [flag.clone()];
+            blame.cure = if cures(&alone)? { alone.to_vec() } else { fewest(&blame.grounds.sufficient, cures)? };
+            blame.grounds = Grounds { sufficient: blame.cure.clone(), ..Grounds::default() };
+            blame.pass = flag.trim_start_matches("--").trim_start_matches("no-").split('=').next().map(str::to_owned);
+        }
+        None if engine.info().exact => blame.pass = stage(difference).map(str::to_owned),
+        None => {}
+    }
+    blame.operations = syntax::operations(&difference.program);
+    Ok(blame)
+}
+
+/// The stage of t8 at fault when no rule is.
+fn stage(difference: &Difference) -> Option<&'static str> {
+    match difference.failing.mode {
+        Mode::Baseline => Some("sparkplug"),
+        _ if difference.failing.is_stressed() => Some("deoptimiser"),
+        _ if difference.failing.twists.contains(&Twist::FewRegisters) => Some("regalloc"),
+        _ => None,
+    }
+}
+
+fn without(setup: &Setup, switches: &[String]) -> Setup {
+    setup.with(|setup| setup.off.extend_from_slice(switches))
+}
+
+fn asserting(setup: &Setup) -> Setup {
+    setup.with(|setup| setup.twists.push(Twist::AssertTypes))
+}
+
+/// A wrong type only shows once a later rule trusts it, so the engine is asked to check each type where it is given.
+fn asserted_rule(case: &Case, setup: &Setup) -> Result<Option<String>> {
+    if !case.engine.info().exact {
+        return Ok(None);
+    }
+    Ok(match case.engine.run(case.program, &asserting(setup), case.way)?.seen.ending {
+        Ending::Assertion { rule, .. } => rule,
+        _ => None,
+    })
+}
+
+impl Blame {
+    /// Whether the failure of `case` under `setup` has this blame too.
+    pub(crate) fn fits(&self, case: &Case, setup: &Setup) -> Result<bool> {
+        let Grounds { innocent, sufficient, asserted } = &self.grounds;
+        Ok((sufficient.is_empty() || !case.fails(&without(setup, sufficient))?)
+            && (innocent.is_empty() || case.fails(&without(setup, innocent))?)
+            && (!asserted || asserted_rule(case, setup)? == self.rule))
+    }
+
+    /// Bisects the blamed rule's counter for the one rewrite that matters.
+    pub(crate) fn find_rewrite(&mut self, engine: &dyn Engine, difference: &Difference) -> Result<()> {
+        let Some(rule) = &self.rule else { return Ok(()) };
+        let case = Case::of(engine, difference);
+        let setup = without(&difference.failing, &self.grounds.innocent);
+        let Some((setup, run)) = case.failure(&setup)? else { return Ok(()) };
+        let fired = run.insight.rewrites.iter().find(|count| count.0 == rule).map_or(0, |count| count.1);
+        let limited = |count| case.wrong_run(&setup.with(|setup| setup.rewrite_limit = Some((rule.clone(), count))));
+        let count = first_true(0, fired, |count| Ok(limited(count)?.is_some()))?;
+        self.rewrite = limited(count)?.and_then(|run| run.insight.last_rewrite);
+        Ok(())
+    }
+
+    /// Whether the cause is known without reducing the program.
+    pub fn is_final(&self) -> bool {
+        self.rule.is_some() || self.signature.is_some()
+    }
+
+    /// The same for each finding of one cause, whatever the seed, and for a rule whatever the tier.
+    pub fn id(&self, engine: &dyn Engine, difference: &Difference) -> String {
+        let info = engine.info();
+        let tier = info.tier(difference.failing.mode);
+        let (name, cause) = match (&self.rule, &self.signature) {
+            (Some(rule), _) => (rule.clone(), rule.clone()),
+            (None, Some(signature)) => (format!("{}-crash", info.identity.name), signature.clone()),
+            (None, None) => {
+                let kind = if difference.kind == Kind::Allowed { Kind::Mismatch } else { difference.kind };
+                let subject = self.pass.clone().unwrap_or_else(|| kind.to_string());
+                let parts = self.cure.iter().chain(&self.operations).map(String::as_str);
+                (format!("{}-{tier}-{subject}", info.identity.name), format!("{kind} {}", parts.collect::<Vec<_>>().join(" ")))
+            }
+        };
+        let name = name.to_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        format!("{name}-{:06x}", xxh3_64(cause.as_bytes()) >> 40)
+    }
+}
+
+/// The least number above `low` for which `holds`, given that it holds for `high` and not for `low`.
+pub(crate) fn first_true(mut low: u64, mut high: u64, mut holds: impl FnMut(u64) -> Result<bool>) -> Result<u64> {
+    while low + 1 < high {
+        let middle = low + (high - low) / 2;
+        if holds(middle)? { high = middle } else { low = middle }
+    }
+    Ok(high)
+}
+
+/// Drops items for as long as the rest `suffice`.
+pub(crate) fn fewest<T: Clone>(items: &[T], mut suffice: impl FnMut(&[T]) -> Result<bool>) -> Result<Vec<T>> {
+    let mut kept = items.to_vec();
+    let mut size = kept.len().next_power_of_two();
+    while size > 0 {
+        let mut start = 0;
+        while start < kept.len() {
+            let rest = [&kept[..start], &kept[(start + size).min(kept.len())..]].concat();
+            if suffice(&rest)? { kept = rest } else { start += size }
+        }
+        size /= 2;
+    }
+    Ok(kept)
+}

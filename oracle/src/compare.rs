@@ -1,0 +1,216 @@
+//! Runs one program in several modes and gives a verdict.
+
+use crate::engine::Engine;
+use crate::program::Program;
+use crate::run::{Ending, Observation, Proof, Run, Setup, Twist, Way};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use t8_config::Mode;
+
+/// How much more a run gets before it is said to hang.
+const HANG_FACTOR: u64 = 8;
+/// How many other deopt schedules are tried where a change may have renumbered the guards.
+const OTHER_SCHEDULES: u64 = 7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Mismatch,
+    Crash,
+    Hang,
+    Assertion,
+    /// It did not come back every time.
+    Flaky,
+    /// The standard permits it.
+    Allowed,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Two runs of one program that disagree.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Difference {
+    pub program: Program,
+    pub kind: Kind,
+    /// Every mode that disagrees with `base`; the first is that of `failing`.
+    pub modes: Vec<Mode>,
+    pub base: Setup,
+    pub failing: Setup,
+    pub expected: Observation,
+    pub actual: Observation,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    Consistent,
+    Different(Box<Difference>),
+    /// A reason of one word, and what a user needs to know.
+    Inconclusive(&'static str, String),
+}
+
+#[derive(Debug)]
+pub struct Comparison {
+    pub verdict: Verdict,
+    /// How the first mode's run ended.
+    pub ending: Ending,
+    pub proofs: Vec<(Mode, Proof)>,
+    /// Hashes of what the compilers did.
+    pub features: Vec<u32>,
+}
+
+/// Compares each of `setups` with the first.
+pub fn compare(engine: &dyn Engine, program: &Program, setups: &[Setup]) -> Result<Comparison> {
+    compare_in(engine, program, setups, Way::Proven)
+}
+
+/// The same, in the processes that `way` asks for.
+pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way: Way) -> Result<Comparison> {
+    let base = engine.run(program, &setups[0], way)?;
+    let ending = base.seen.ending.clone();
+    let proofs = vec![(setups[0].mode, base.proof)];
+    let mut comparison = Comparison { verdict: Verdict::Consistent, ending, proofs, features: Vec::new() };
+    let differ = |kind, failing: &Setup, actual: Observation| Difference {
+        program: program.clone(),
+        kind,
+        modes: vec![failing.mode],
+        base: setups[0].clone(),
+        failing: failing.clone(),
+        expected: base.seen.clone(),
+        actual,
+    };
+    if let Some(verdict) = unusable(engine, &base) {
+        return Ok(Comparison { verdict, ..comparison });
+    }
+    let mut difference = disagreement(&base.seen, &base.seen).map(|kind| differ(kind, &setups[0], base.seen.clone()));
+    for setup in setups[1..].iter().take(if difference.is_some() { 0 } else { usize::MAX }) {
+        let mut run = engine.run(program, setup, way)?;
+        if run.seen.ending == Ending::Endless && !is_slow_by_design(setup, &run) && difference.is_none() {
+            run = engine.run(program, &setup.with(|setup| setup.budget = setup.budget.times(HANG_FACTOR)), way)?;
+        }
+        if run.seen.ending == Ending::Endless && is_slow_by_design(setup, &run) {
+            comparison.proofs.push((setup.mode, Proof { ran: Some(0), ..Proof::default() }));
+            continue;
+        }
+        if comparison.proofs.iter().all(|proof| proof.0 != setup.mode) {
+            comparison.proofs.push((setup.mode, run.proof));
+        }
+        comparison.features.append(&mut run.insight.features);
+        let is_comparable = matches!(run.seen.ending, Ending::Endless | Ending::SyntaxError(_));
+        match (unusable(engine, &run).filter(|_| !is_comparable), disagreement(&base.seen, &run.seen), &mut difference) {
+            (Some(verdict), _, _) => comparison.verdict = verdict,
+            (None, Some(_), Some(difference)) if !difference.modes.contains(&setup.mode) => difference.modes.push(setup.mode),
+            (None, Some(kind), None) => difference = Some(differ(kind, setup, run.seen)),
+            _ => {}
+        }
+    }
+    if let Some(mut difference) = difference {
+        if difference.modes == [Mode::Reference] && difference.kind == Kind::Mismatch {
+            // The mode without fast paths is the one to believe.
+            std::mem::swap(&mut difference.base, &mut difference.failing);
+            std::mem::swap(&mut difference.expected, &mut difference.actual);
+            difference.modes = vec![difference.failing.mode];
+        }
+        comparison.verdict = doubt(engine, &difference, way)?.unwrap_or(Verdict::Different(Box::new(difference)));
+    }
+    Ok(comparison)
+}
+
+/// Forced deopts and eager compilation can be slow without limit, so only spent fuel shows that they hang.
+fn is_slow_by_design(setup: &Setup, run: &Run) -> bool {
+    let is_slow = setup.is_stressed() || matches!(setup.mode, Mode::MaglevEager | Mode::TurbofanEager);
+    let spent_fuel = setup.budget.fuel.zip(run.insight.fuel).is_some_and(|(budget, used)| used >= budget);
+    (is_slow || setup.twists.contains(&Twist::GcStress)) && !spent_fuel
+}
+
+/// Why nothing can be concluded from a run.
+pub(crate) fn unusable(engine: &dyn Engine, run: &Run) -> Option<Verdict> {
+    let (reason, message) = match &run.seen.ending {
+        Ending::SyntaxError(message) => ("syntax", message.as_str()),
+        Ending::Endless => ("budget", "it did not finish within its budget of time and output"),
+        Ending::Exhausted => ("memory", "it ran out of memory, or of budget inside a built-in"),
+        Ending::Interrupted => ("interrupted", "it was interrupted"),
+        _ if run.overflowed && !engine.info().exact => ("stack", "the stack overflowed, which each tier does elsewhere"),
+        _ => return None,
+    };
+    Some(Verdict::Inconclusive(reason, message.to_owned()))
+}
+
+pub(crate) fn disagreement(expected: &Observation, actual: &Observation) -> Option<Kind> {
+    match actual.ending {
+        Ending::Crashed { .. } => Some(Kind::Crash),
+        Ending::Assertion { .. } => Some(Kind::Assertion),
+        Ending::Endless => Some(Kind::Hang),
+        Ending::Exhausted | Ending::Interrupted => None,
+        _ => (expected != actual).then_some(Kind::Mismatch),
+    }
+}
+
+/// Looks for an innocent cause of a difference: a program that disagrees with itself, or that minds its stack.
+pub(crate) fn doubt(engine: &dyn Engine, difference: &Difference, way: Way) -> Result<Option<Verdict>> {
+    if engine.info().exact && difference.program.has_helpers() || difference.kind != Kind::Mismatch {
+        return Ok(None);
+    }
+    let Difference { program, base, expected, .. } = difference;
+    let deep = base.with(|setup| setup.twists.push(Twist::DeepStack));
+    let repeats = if program.has_helpers() { 1 } else { 4 };
+    for setup in std::iter::repeat_n(base, repeats).chain([&deep]) {
+        let run = engine.run(program, setup, if way == Way::Fresh { way } else { Way::Quick })?;
+        if let Some(verdict) = unusable(engine, &run) {
+            return Ok(Some(verdict));
+        }
+        if run.seen != *expected {
+            let (first, second) = (expected.describe(&run.seen), run.seen.describe(expected));
+            let line = first.lines().zip(second.lines()).take_while(|(first, second)| first == second).count();
+            let at = |text: &str| text.lines().nth(line).unwrap_or("(nothing)").chars().take(200).collect::<String>();
+            let (reason, runs) = if setup == base { ("unsteady", "two runs") } else { ("stack", "runs with two stack sizes") };
+            let lines = format!("line {}:\n  {}\n  {}", line + 1, at(&first), at(&second));
+            return Ok(Some(Verdict::Inconclusive(reason, format!("{runs} in {} mode differ at {lines}", base.mode))));
+        }
+    }
+    Ok(None)
+}
+
+/// A program and its right result, to hold other runs against.
+pub(crate) struct Case<'a> {
+    pub engine: &'a dyn Engine,
+    pub program: &'a Program,
+    pub expected: &'a Observation,
+    pub way: Way,
+}
+
+impl<'a> Case<'a> {
+    pub fn of(engine: &'a dyn Engine, difference: &'a Difference) -> Case<'a> {
+        Case { engine, program: &difference.program, expected: &difference.expected, way: Way::Quick }
+    }
+
+    /// The run under exactly `setup`, if it is wrong.
+    pub fn wrong_run(&self, setup: &Setup) -> Result<Option<Run>> {
+        let run = self.engine.run(self.program, setup, self.way)?;
+        Ok(disagreement(self.expected, &run.seen).map(|_| run))
+    }
+
+    /// The same, but under deopt stress any of several schedules will do.
+    pub fn failure(&self, setup: &Setup) -> Result<Option<(Setup, Run)>> {
+        let is_cheap = self.engine.info().exact || self.way == Way::Fresh;
+        let others = if setup.is_stressed() && is_cheap && setup.deopt_at.is_none() { OTHER_SCHEDULES } else { 0 };
+        for step in 0..=others {
+            let setup = setup.with(|setup| setup.seed = setup.seed.wrapping_add(step));
+            // The seed is that of `Math.random` too.
+            if step > 0 && self.program.source.contains("random") {
+                break;
+            }
+            if let Some(run) = self.wrong_run(&setup)? {
+                return Ok(Some((setup, run)));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn fails(&self, setup: &Setup) -> Result<bool> {
+        Ok(self.failure(setup)?.is_some())
+    }
+}

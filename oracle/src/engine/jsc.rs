@@ -1,0 +1,59 @@
+//! JavaScriptCore's shell.
+
+use super::family::{Event, Evidence, Family, Forcing, PERIOD, ask, words};
+use super::{Identity, Suite, Word};
+use crate::program::Loading;
+use anyhow::Result;
+use t8_config::{Mode, Tier};
+
+const DFG_SWITCHES: &str = "useOSREntryToDFG useAccessInlining usePolymorphicAccessInlining usePolymorphicCallInlining \
+    usePolyvariantDevirtualization useArityFixupInlining useIterationIntrinsics useArchitectureSpecificOptimizations";
+const FTL_SWITCHES: &str = "useOSREntryToFTL useLoopUnrolling useMovHintRemoval usePutStackSinking \
+    useObjectAllocationSinking useValueRepElimination useB3TailDup useB3HoistLoopInvariantValues";
+
+pub fn family(program: &str) -> Result<Family> {
+    let listing = ask(program, &["--options"])?;
+    let off = |tier, names: &'static str| {
+        let listed = names.split_whitespace().filter(|name| listing.contains(&format!(" {name}=true")));
+        listed.map(move |name| (tier, format!("--{name}=false"))).collect::<Vec<_>>()
+    };
+    let no_inlining = |tier| vec![(tier, "--maximumInliningDepth=1".to_owned())];
+    let (dfg, ftl) = (Tier::Maglev, Tier::Turbofan);
+    let switches = [no_inlining(dfg), off(dfg, DFG_SWITCHES), no_inlining(ftl), off(ftl, DFG_SWITCHES), off(ftl, FTL_SWITCHES)];
+    let eager_dfg = "--useFTLJIT=false --forceEagerCompilation=true";
+    // Once exits are forced they all are, so no function would get past the DFG: the FTL has no such mode.
+    let stress = format!("--useOSRExitFuzz=true --verboseOSRExitFuzz=false --fireOSRExitFuzzAtOrAfter={PERIOD}");
+    Ok(Family {
+        // The shell has no way to ask.
+        identity: Identity { name: "jsc".to_owned(), version: "(version unknown)".to_owned() },
+        suite: Suite::JsTests,
+        command: [vec![program.to_owned()], words("--useConcurrentJIT=false --validateOptions=true")].concat(),
+        modes: vec![
+            Forcing::new(Mode::Interpreter, "LLInt", "--useJIT=false"),
+            Forcing::new(Mode::Baseline, "Baseline", "--useLLInt=false --useDFGJIT=false"),
+            Forcing::new(Mode::Maglev, "DFG", eager_dfg),
+            Forcing::new(Mode::MaglevDeopt, "DFG", &format!("{eager_dfg} {stress}")),
+            Forcing::new(Mode::Turbofan, "FTL", "--forceEagerCompilation=true"),
+            Forcing::new(Mode::Tiered, "all tiers", ""),
+        ],
+        switches: switches.concat(),
+        helper_flags: Vec::new(),
+        deep_stack: Some("--maxPerThreadStackUsage=7800000".to_owned()),
+        evidence: Evidence::Log { flags: words("--reportCompileTimes=true"), read, has_deopts: false },
+        has_workers: true,
+        files,
+        exception_prefix: Some("Exception: "),
+    })
+}
+
+fn files(loading: Loading, pins: bool) -> Vec<Word> {
+    let module = (loading == Loading::Module).then(|| Word::Text("-m".to_owned()));
+    pins.then_some(Word::Pins).into_iter().chain(module).chain([Word::Program]).collect()
+}
+
+fn read(line: &str) -> Option<Event<'_>> {
+    let (function, rest) = line.strip_prefix("Optimized ")?.split_once('#')?;
+    let tiers = [(" using Baseline", Tier::Sparkplug), (" using DFG", Tier::Maglev), (" using FTL", Tier::Turbofan)];
+    let tier = tiers.into_iter().find(|(words, _)| rest.contains(words))?.1;
+    Some(Event::Compiled { function: (!matches!(function, "<global>" | "<module>")).then_some(function), tier })
+}

@@ -1,0 +1,351 @@
+//! Runs any [`Family`] of outside engine: in workers, as a process for each run, and with proof of what ran.
+
+use super::family::{self, Event, Evidence, Family, Forcing, PERIOD};
+use super::pool::Pool;
+use super::process::{Process, Stop};
+use super::{CommandLine, Engine, Info, ModeInfo, Spec, Word, crash, is_compiled};
+use crate::program::{HELPER_PREFIX, Loading, Program};
+use crate::run::{Budget, Ending, Observation, Proof, Run, Setup, Twist, Way};
+use crate::syntax;
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+use serde::Deserialize;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use t8_config::{Mode, Tier};
+use tempfile::{NamedTempFile, TempDir};
+
+/// The script that pins the clock and randomness for a user's file.
+pub const PINS: &str = include_str!("js/pins.js");
+/// A file that has none of these words needs no pins.
+const PINNED_WORDS: &[&str] = &["Date", "random", "performance", "process", "setTimeout", "setInterval", "console"];
+
+const ANSWER: &str = "\n@tierdiff ";
+const PROBED: &str = "@tierdiff probed";
+const OVERFLOWS: &[&str] = &["Maximum call stack size", "too much recursion"];
+/// Engines give up some optimisations for good once any realm has done one of these, so its worker is replaced.
+const TAINTS: &[&str] = &["Array.prototype[", "Object.prototype[", "Object.prototype.z", ".transfer("];
+const RUNS_PER_WORKER: u32 = 1000;
+const START_UP: Duration = Duration::from_secs(2);
+
+/// Gaps between forced deopts. A user's file runs for much longer than a generated program, so its gaps are wider.
+const PERIODS: [u64; 8] = [211, 53, 13, 101, 29, 7, 409, 3];
+const FILE_PERIOD_FACTOR: u64 = 47;
+
+const CALIBRATION_CALLS: [u32; 9] = [12, 18, 27, 40, 60, 90, 140, 300, 3000];
+
+pub struct Shell {
+    family: Family,
+    info: Info,
+    pool: Pool,
+    scratch: TempDir,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    output: String,
+    threw: Option<String>,
+    probed: bool,
+}
+
+impl Shell {
+    pub fn open(spec: &Spec, wanted: &[Mode]) -> Result<Shell> {
+        let mut family = family::recognise(&spec.engine)?;
+        family.command.extend(spec.args.iter().cloned());
+        let scratch = tempfile::tempdir()?;
+        std::fs::write(scratch.path().join("pins.js"), PINS)?;
+        let (identity, suite) = (family.identity.clone(), family.suite);
+        let info = Info { identity, suite, modes: Vec::new(), missing: Vec::new(), warm_up: 0, exact: false };
+        let mut shell = Shell { family, info, pool: Pool::default(), scratch };
+        let modes = super::in_order(wanted);
+        let results: Vec<Result<u32>> = modes.par_iter().map(|&mode| shell.calibrate(mode)).collect();
+        for (mode, result) in modes.into_iter().zip(results) {
+            match result {
+                Ok(calls) => {
+                    let forcing = shell.forcing(mode)?;
+                    let about = if forcing.flags.is_empty() { "no flags".to_owned() } else { forcing.flags.join(" ") };
+                    shell.info.modes.push(ModeInfo { mode, tier: forcing.tier.clone(), about });
+                    if matches!(mode, Mode::Maglev | Mode::Turbofan | Mode::Interpreter) {
+                        shell.info.warm_up = shell.info.warm_up.max(calls * 2);
+                    }
+                }
+                Err(error) if mode == Mode::Interpreter => return Err(error.context(format!("cannot use {}", spec.engine))),
+                Err(error) => shell.info.missing.push((mode, error.to_string())),
+            }
+        }
+        Ok(shell)
+    }
+
+    /// Believes only what it sees run. Returns how many calls it took to reach the mode's tier.
+    fn calibrate(&self, mode: Mode) -> Result<u32> {
+        self.forcing(mode)?;
+        let most = CALIBRATION_CALLS.len() - 1;
+        let counts = if matches!(mode, Mode::Maglev | Mode::Turbofan) { &CALIBRATION_CALLS[..] } else { &CALIBRATION_CALLS[most..] };
+        for &calls in if is_compiled(mode) { counts } else { &CALIBRATION_CALLS[..1] } {
+            let setup = Setup::new(mode, 0, Budget::GENERATED);
+            let run = self.run(&Program::script(calibration(calls)), &setup, Way::Proven)?;
+            if run.seen.output != "42\n" {
+                bail!("a small test program gave: {}", run.seen.describe(&run.seen).trim_end());
+            }
+            if run.proof.ran != Some(0) {
+                // Where deopts are not logged, a second compilation shows that there was one.
+                let deopts = run.proof.deopts.or(run.proof.compilations.map(|count| count - 1));
+                ensure!(!setup.is_stressed() || deopts != Some(0), "this build accepts its flags, but nothing deoptimised");
+                return Ok(calls);
+            }
+        }
+        bail!("this build accepts its flags, but the tier never ran")
+    }
+
+    fn forcing(&self, mode: Mode) -> Result<&Forcing> {
+        self.family.modes.iter().find(|forcing| forcing.mode == mode).context("this engine has no such mode")
+    }
+
+    /// The command up to the program's name.
+    fn words(&self, program: &Program, setup: &Setup) -> Vec<String> {
+        let factor = if program.loading == Loading::Script { 1 } else { FILE_PERIOD_FACTOR };
+        let period = (PERIODS[setup.seed as usize % PERIODS.len()] * factor).to_string();
+        let forced = self.forcing(setup.mode).into_iter().flat_map(|forcing| &forcing.flags);
+        let has_optimiser = setup.mode.tier() > Tier::Sparkplug;
+        let helpers = self.family.helper_flags.iter().filter(|_| program.has_helpers() && has_optimiser);
+        let stack = self.family.deep_stack.iter().filter(|_| setup.twists.contains(&Twist::DeepStack));
+        let flags = forced.chain(helpers).filter(|flag| !setup.without.contains(flag)).chain(stack).chain(&setup.off);
+        self.family.command.iter().cloned().chain(flags.map(|flag| flag.replace(PERIOD, &period))).collect()
+    }
+
+    fn evidence_flags(&self, mode: Mode) -> impl Iterator<Item = String> {
+        let flags = match &self.family.evidence {
+            Evidence::Log { flags, .. } | Evidence::Text { flags, .. } if is_compiled(mode) => &flags[..],
+            _ => &[],
+        };
+        // Every mode has a baseline compiler under it, whose log would only be skipped.
+        flags.iter().filter(move |flag| *flag != "--trace-baseline" || matches!(mode, Mode::Baseline | Mode::Tiered)).cloned()
+    }
+
+    /// The source with a probe in each of its own functions and loops, for an engine that needs one.
+    fn probed(&self, program: &Program, mode: Mode, report: &str) -> Option<String> {
+        let Evidence::Probe(test) = self.family.evidence else { return None };
+        is_compiled(mode).then(|| syntax::with_probes(program, &format!("if ({}) {report};", test(mode))))?
+    }
+
+    fn in_worker(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
+        let mut words = self.words(program, setup);
+        words.extend(self.evidence_flags(setup.mode));
+        words.extend(["-e".to_owned(), include_str!("js/worker.js").to_owned()]);
+        let mut worker = self.pool.take(&words)?;
+        let probed = (way == Way::Proven).then(|| self.probed(program, setup.mode, "$probed()")).flatten();
+        let request = ascii_json(probed.as_ref().unwrap_or(&program.source));
+        let start = Instant::now();
+        let time = setup.budget.time().saturating_add(if worker.runs == 0 { START_UP } else { Duration::ZERO });
+        let stop = worker.process.exchange(request.as_bytes(), time, |out| {
+            let last = out.strip_suffix(b"\n").and_then(|lines| lines.rsplit(|&byte| byte == b'\n').next());
+            last.is_some_and(|line| line.starts_with(&ANSWER.as_bytes()[1..]))
+        })?;
+        match stop {
+            Stop::Answered => {}
+            Stop::Exited(status) if status.code().is_some() && !is_sanitized(&worker.process) => {
+                if worker.runs == 0 && !status.success() && !worker.process.stderr.is_empty() {
+                    bail!("it ended with {status}: {}", worker.process.complaint());
+                }
+                return Ok(Run::ended(Ending::Exited(status.code().unwrap_or_default())));
+            }
+            _ => return Ok(Run::ended(worker.process.failure(&stop))),
+        }
+        let stdout = String::from_utf8_lossy(&worker.process.stdout);
+        let (log, answer) = stdout.rsplit_once(ANSWER).context("the worker's answer is cut short")?;
+        // Half of a surrogate pair is valid in JavaScript's JSON, but not in Rust's strings.
+        let answer: Answer = serde_json::from_str(answer).or_else(|_| serde_json::from_str(&answer.replace("\\ud", "\\\\ud")))?;
+        let mut run = Run { elapsed: start.elapsed(), ..Run::default() };
+        if way == Way::Proven {
+            let log = format!("{log}\n{}", String::from_utf8_lossy(&worker.process.stderr));
+            run.proof = self.proof(program, setup.mode, if answer.probed { PROBED } else { &log });
+        }
+        run.overflowed = mentions_overflow(&answer.output) || answer.threw.as_deref().is_some_and(mentions_overflow);
+        let ending = answer.threw.map_or(Ending::Completed, |error| thrown(&error, &answer.output));
+        run.seen = Observation { output: answer.output, ending, digest: None };
+        worker.runs += 1;
+        if worker.runs < RUNS_PER_WORKER && !TAINTS.iter().any(|taint| program.source.contains(taint)) {
+            self.pool.put_back(worker);
+        }
+        Ok(run)
+    }
+
+    fn alone(&self, program: &Program, setup: &Setup) -> Result<Run> {
+        let start = Instant::now();
+        let (process, stop) = self.launch(program, &self.command(program, setup), setup.budget, false)?;
+        let mut output = String::from_utf8_lossy(&process.stdout).into_owned();
+        let mut errors = String::from_utf8_lossy(&process.stderr).into_owned();
+        let ending = match stop {
+            Stop::Exited(status) if status.success() => Ending::Completed,
+            Stop::Exited(status) if status.code().is_some() && !is_sanitized(&process) => {
+                // The message and the stack differ between tiers; only the error's name is a result.
+                if let Some(at) = self.family.exception_prefix.and_then(|prefix| output.rfind(prefix)) {
+                    errors = output.split_off(at);
+                }
+                match error_name(&errors) {
+                    UNNAMED => Ending::Exited(status.code().unwrap_or_default()),
+                    _ => thrown(&errors, &output),
+                }
+            }
+            _ => process.failure(&stop),
+        };
+        let overflowed = mentions_overflow(&output) || mentions_overflow(&errors);
+        Ok(Run { seen: Observation { output, ending, digest: None }, overflowed, elapsed: start.elapsed(), ..Run::default() })
+    }
+
+    /// A second run, so that the engine's log never mixes with the output that is compared.
+    fn prove_alone(&self, program: &Program, setup: &Setup) -> Result<Proof> {
+        if !is_compiled(setup.mode) || matches!(self.family.evidence, Evidence::None) {
+            return Ok(self.proof(program, setup.mode, ""));
+        }
+        let report = format!("globalThis.$probed = globalThis.$probed || !print(\"\\n{PROBED}\")");
+        let probed = self.probed(program, setup.mode, &report).map(|source| program.with_source(source));
+        let words = self.words(program, setup).into_iter().chain(self.evidence_flags(setup.mode));
+        let command = CommandLine::new(words, (self.family.files)(program.loading, program.loading != Loading::Script));
+        let (process, _) = self.launch(probed.as_ref().unwrap_or(program), &command, setup.budget, true)?;
+        let log = String::from_utf8_lossy(&[&process.stdout[..], b"\n", &process.stderr].concat()).into_owned();
+        Ok(self.proof(program, setup.mode, log.split_once("@tierdiff start").map_or(&log, |parts| parts.1)))
+    }
+
+    fn launch(&self, program: &Program, line: &CommandLine, budget: Budget, proving: bool) -> Result<(Process, Stop)> {
+        let (path, _copy) = self.file_of(program)?;
+        let mut stdin = Stdio::null();
+        let mut command = Command::new(&self.family.command[0]);
+        for word in &line.0[1..] {
+            match word {
+                Word::Text(text) => _ = command.arg(text),
+                Word::Program => _ = command.arg(&path),
+                Word::Pins => _ = command.arg(self.scratch.path().join("pins.js")),
+                Word::ProgramOnStdin => stdin = std::fs::File::open(&path)?.into(),
+            }
+        }
+        command.envs(proving.then_some(("TIERDIFF_PROOF", "1")));
+        Process::complete(command, stdin, budget.time())
+    }
+
+    /// The user's own file if this is its text, or else a copy from which the same imports are found.
+    fn file_of(&self, program: &Program) -> Result<(PathBuf, Option<NamedTempFile>)> {
+        let is_unchanged = |origin: &&PathBuf| std::fs::read_to_string(origin).is_ok_and(|text| text == program.source);
+        if let Some(origin) = program.origin.as_ref().filter(is_unchanged) {
+            return Ok((origin.clone(), None));
+        }
+        let beside = program.origin.as_deref().and_then(Path::parent).filter(|home| program.has_imports() && home.is_dir());
+        let suffix = if program.loading == Loading::Module { ".mjs" } else { ".cjs" };
+        let folder = beside.unwrap_or(self.scratch.path());
+        let copy = tempfile::Builder::new().prefix(".tierdiff-").suffix(suffix).tempfile_in(folder);
+        let copy = copy.with_context(|| format!("cannot put a copy of the program in {}", folder.display()))?;
+        std::fs::write(&copy, &program.source)?;
+        Ok((copy.path().to_owned(), Some(copy)))
+    }
+
+    fn proof(&self, program: &Program, mode: Mode, log: &str) -> Proof {
+        let seen = |ran: bool| Proof { ran: Some(ran.into()), ..Proof::default() };
+        match &self.family.evidence {
+            _ if !is_compiled(mode) => seen(true),
+            Evidence::None => Proof::default(),
+            Evidence::Probe(_) => seen(log.contains(PROBED)),
+            Evidence::Text { by_mode, .. } => {
+                by_mode.iter().find(|proof| proof.0 == mode).map_or(Proof::default(), |proof| seen(log.contains(&proof.1)))
+            }
+            Evidence::Log { read, has_deopts, .. } => {
+                let names = syntax::function_names(program);
+                let is_own = |name: &str| names.contains(name) && !(program.has_helpers() && name.starts_with(HELPER_PREFIX));
+                let wanted = if mode == Mode::Turboprop { Tier::Turbofan } else { mode.tier() };
+                let (mut compilations, mut deopts) = (0, 0);
+                for event in log.lines().filter_map(read) {
+                    match event {
+                        Event::Compiled { function, tier } => {
+                            compilations += u64::from((tier == wanted || mode == Mode::Tiered) && function.is_none_or(is_own));
+                        }
+                        Event::Deoptimised { function } => deopts += u64::from(is_own(function)),
+                    }
+                }
+                Proof { compilations: Some(compilations), deopts: has_deopts.then_some(deopts), ..seen(compilations > 0) }
+            }
+        }
+    }
+}
+
+impl Engine for Shell {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn run(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
+        if way != Way::Fresh && program.loading == Loading::Script && self.family.has_workers {
+            return self.in_worker(program, setup, way);
+        }
+        let mut run = self.alone(program, setup)?;
+        if way == Way::Proven && !matches!(run.seen.ending, Ending::Endless | Ending::SyntaxError(_)) {
+            run.proof = self.prove_alone(program, setup)?;
+        }
+        Ok(run)
+    }
+
+    fn switches(&self, mode: Mode) -> Vec<String> {
+        let tier = if mode == Mode::Turboprop { Tier::Turbofan } else { mode.tier() };
+        let own = self.family.switches.iter().filter(|switch| switch.0 == tier || mode == Mode::Tiered);
+        own.map(|switch| switch.1.clone()).collect()
+    }
+
+    fn flags(&self, mode: Mode) -> Vec<String> {
+        let forced = self.forcing(mode).into_iter().flat_map(|forcing| &forcing.flags);
+        self.family.helper_flags.iter().chain(forced).cloned().collect()
+    }
+
+    fn command(&self, program: &Program, setup: &Setup) -> CommandLine {
+        let mentions_pinned = program.has_imports() || PINNED_WORDS.iter().any(|word| program.source.contains(word));
+        let pins = program.loading != Loading::Script && mentions_pinned;
+        CommandLine::new(self.words(program, setup), (self.family.files)(program.loading, pins))
+    }
+}
+
+/// A function of middling size, which is called `calls` times.
+fn calibration(calls: u32) -> String {
+    format!(
+        "var $log = function (s) {{ (typeof print === 'function' ? print : console.log)('' + s); }};
+        function sample(a, b) {{ var c = (a + b.x) | 0; if (c > 1e6) c = c * a - b.y; return (c ^ b.y) + (c & 7); }}
+        function $run(f) {{ for (var i = 0; i < {calls}; i++) [0].forEach(function $call() {{ try {{ f.apply(null, [i, {{ x: 1, y: 2 }}]); }} finally {{}} }}); }}
+        $run(sample); $log(42);"
+    )
+}
+
+const UNNAMED: &str = "a value";
+
+/// The first word in `text` that names a class of error.
+pub fn error_name(text: &str) -> &str {
+    let mut names = text.split_whitespace().filter_map(|word| if word == text { Some(word) } else { word.strip_suffix(':') });
+    names.find(|name| name.ends_with("Error") && name.chars().all(char::is_alphanumeric)).unwrap_or(UNNAMED)
+}
+
+fn thrown(error: &str, output: &str) -> Ending {
+    match error_name(error) {
+        "SyntaxError" if output.is_empty() => {
+            let lines = error.trim().lines().take_while(|line| !line.starts_with("    at "));
+            Ending::SyntaxError(lines.map(|line| line.chars().take(300).collect::<String>()).collect::<Vec<_>>().join("\n"))
+        }
+        name => Ending::Threw(name.to_owned()),
+    }
+}
+
+fn is_sanitized(process: &Process) -> bool {
+    crash::is_sanitizer_report(&String::from_utf8_lossy(&process.stderr))
+}
+
+fn mentions_overflow(text: &str) -> bool {
+    OVERFLOWS.iter().any(|words| text.contains(words))
+}
+
+/// A JSON string on one line, in ASCII because the shells disagree on how stdin is encoded.
+fn ascii_json(text: &str) -> String {
+    let mut line = String::with_capacity(text.len() + 256);
+    for unit in serde_json::Value::from(text).to_string().encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => line.push(byte.into()),
+            _ => _ = write!(line, "\\u{unit:04x}"),
+        }
+    }
+    line + "\n"
+}

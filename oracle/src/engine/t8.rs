@@ -1,0 +1,160 @@
+//! The built-in engine, run in worker processes so that its crashes are findings.
+
+use super::pool::{Pool, Worker};
+use super::process::{MAX_OUTPUT_BYTES, Stop};
+use super::{CommandLine, Engine, Identity, Info, ModeInfo, Suite, Word};
+use crate::program::{HELPER_PREFIX, Loading, Program};
+use crate::run::{Ending, Insight, Observation, Proof, Run, Setup, Twist, Way};
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use std::time::{Duration, Instant};
+use t8_config::{Config, DeoptStress, Fault, Limit, Mode, Report, RewriteLimit, Rule, Tier};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The argument that makes `tierdiff` a worker.
+pub const WORKER_COMMAND: &str = "worker";
+/// The engine watches its own clock; a worker is killed only when it has stopped doing so.
+const PATIENCE: Duration = Duration::from_millis(500);
+const WORK_PER_FUEL: u64 = 100;
+const SCRIPT_HEAP_BYTES: usize = 128 << 20;
+
+/// One line to a worker. It answers with an [`Answer`] on one line.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    /// `None` repeats the last program, which is already parsed.
+    pub program: Option<Program>,
+    pub config: Config,
+}
+
+/// A report, or a syntax error as it is shown to a user.
+pub type Answer = Result<Report, String>;
+
+pub struct T8 {
+    info: Info,
+    faults: Vec<Fault>,
+    /// The command that starts a worker.
+    worker: Vec<String>,
+    pool: Pool,
+}
+
+impl T8 {
+    pub fn new(faults: Vec<Fault>, wanted: &[Mode], tierdiff: &Path) -> T8 {
+        let (modes, missing): (Vec<_>, Vec<_>) = super::in_order(wanted).into_iter().partition(|mode| mode.tier().is_available());
+        let describe = |mode: Mode| ModeInfo { mode, tier: mode.tier().name().to_owned(), about: mode.about().to_owned() };
+        let info = Info {
+            identity: Identity { name: "t8".to_owned(), version: env!("CARGO_PKG_VERSION").to_owned() },
+            suite: Suite::Corpus,
+            modes: modes.into_iter().map(describe).collect(),
+            missing: missing.into_iter().map(|mode| (mode, "t8 makes machine code for x86-64 Linux only".to_owned())).collect(),
+            warm_up: 5,
+            exact: true,
+        };
+        let worker = vec![tierdiff.to_string_lossy().into_owned(), WORKER_COMMAND.to_owned()];
+        T8 { info, faults, worker, pool: Pool::default() }
+    }
+
+    pub(crate) fn config(&self, program: &Program, setup: &Setup) -> Result<Config> {
+        let rule = |name: &String| name.parse::<Rule>().map_err(anyhow::Error::msg);
+        let mut config = Config::new(setup.mode);
+        config.deterministic = true;
+        config.seed = setup.seed;
+        config.faults.clone_from(&self.faults);
+        config.helper_prefix = program.has_helpers().then(|| HELPER_PREFIX.to_owned());
+        config.disabled = setup.off.iter().map(rule).collect::<Result<_>>()?;
+        if let Some((name, count)) = &setup.rewrite_limit {
+            config.rewrite_limit = Some(RewriteLimit { rule: rule(name)?, count: *count });
+        }
+        if let Some(guards) = &setup.deopt_at {
+            config.deopt_stress = DeoptStress::At(guards.clone());
+        }
+        config.assert_types = setup.twists.contains(&Twist::AssertTypes);
+        config.few_registers = setup.twists.contains(&Twist::FewRegisters);
+        config.gc_stress = setup.twists.contains(&Twist::GcStress);
+        config.limits.fuel = setup.budget.fuel;
+        config.limits.work = setup.budget.fuel.map(|fuel| fuel * WORK_PER_FUEL);
+        config.limits.milliseconds = Some(setup.budget.milliseconds);
+        // Escaping may double it on its way here.
+        config.limits.output_bytes = MAX_OUTPUT_BYTES / 4;
+        if program.loading == Loading::Script {
+            config.limits.heap_bytes = SCRIPT_HEAP_BYTES;
+        }
+        Ok(config)
+    }
+}
+
+impl Engine for T8 {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn run(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
+        let mut worker = if way == Way::Fresh { Worker::start(&self.worker)? } else { self.pool.take(&self.worker)? };
+        let hash = Some(xxh3_64(program.source.as_bytes()) ^ program.loading as u64);
+        let is_new = std::mem::replace(&mut worker.holds, hash) != hash || program.loading == Loading::Module;
+        let request = Request { program: is_new.then(|| program.clone()), config: self.config(program, setup)? };
+        let mut line = serde_json::to_vec(&request)?;
+        line.push(b'\n');
+        let start = Instant::now();
+        let time = setup.budget.time().saturating_add(PATIENCE);
+        let stop = worker.process.exchange(&line, time, |answer| answer.ends_with(b"\n"))?;
+        if stop != Stop::Answered {
+            return Ok(Run::ended(worker.process.failure(&stop)));
+        }
+        let answer = serde_json::from_slice(&worker.process.stdout).context("t8's worker gave a garbled answer")?;
+        if way != Way::Fresh {
+            self.pool.put_back(worker);
+        }
+        Ok(to_run(answer, setup.mode, start.elapsed()))
+    }
+
+    fn switches(&self, mode: Mode) -> Vec<String> {
+        Rule::ALL.iter().filter(|_| super::is_compiled(mode)).map(|rule| rule.name().to_owned()).collect()
+    }
+
+    fn command(&self, _: &Program, setup: &Setup) -> CommandLine {
+        let tierdiff = std::env::args().next().unwrap_or_else(|| self.worker[0].clone());
+        let mut words = vec![tierdiff, "run".to_owned(), format!("--mode={}", setup.mode)];
+        words.extend(self.faults.iter().map(|fault| format!("--plant={}", fault.name())));
+        words.extend(setup.twists.iter().map(|twist| format!("--twist={}", twist.name())));
+        match &setup.deopt_at {
+            Some(guards) => words.extend(guards.iter().map(|guard| format!("--deopt-at={guard}"))),
+            None if setup.seed != 0 => words.push(format!("--seed={}", setup.seed)),
+            None => {}
+        }
+        CommandLine::new(words, [Word::Program])
+    }
+}
+
+pub(crate) fn to_run(answer: Answer, mode: Mode, elapsed: Duration) -> Run {
+    use t8_config::Ending as Ended;
+    let report = match answer {
+        Ok(report) => report,
+        Err(message) => return Run::ended(Ending::SyntaxError(message)),
+    };
+    let counted = |tier: &Tier| if mode == Mode::Tiered { *tier != Tier::Ignition } else { *tier == mode.tier() };
+    let counts: Vec<_> = Tier::ALL.into_iter().filter(counted).map(|tier| report.tier(tier)).collect();
+    let proof = Proof {
+        ran: Some(u64::from(!super::is_compiled(mode) || counts.iter().any(|tier| tier.ran))),
+        compilations: Some(counts.iter().map(|tier| tier.compilations).sum()),
+        deopts: Some(counts.iter().map(|tier| tier.deopts).sum()),
+    };
+    let ending = match report.ending {
+        Ended::Completed | Ended::Quit(0) => Ending::Completed,
+        Ended::Threw(error) => Ending::Threw(error),
+        Ended::Quit(status) => Ending::Exited(status),
+        Ended::Limit(Limit::Fuel | Limit::Time | Limit::Output) => Ending::Endless,
+        Ended::Limit(Limit::Work | Limit::Heap) => Ending::Exhausted,
+        Ended::Assertion { rule, message } => Ending::Assertion { rule: rule.map(String::from), message },
+    };
+    let insight = Insight {
+        fuel: Some(report.fuel_used),
+        rewrites: report.rewrites.iter().map(|&(rule, count)| (rule.name(), count)).collect(),
+        last_rewrite: report.last_rewrite,
+        guards: report.guards,
+        stress_points: report.stress_points,
+        features: report.features,
+    };
+    let seen = Observation { output: report.output, ending, digest: Some(report.digest) };
+    Run { seen, proof, overflowed: report.stack_overflowed, elapsed, insight }
+}

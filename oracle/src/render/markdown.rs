@@ -1,0 +1,113 @@
+//! A finding's `report.md`, which is also the body of its issue, and the summary of a CI job.
+
+use super::diff::{excerpts, unified};
+use super::printable;
+use crate::compare::Kind;
+use crate::engine::CommandLine;
+use crate::finding::Finding;
+use crate::run::Ending;
+use crate::summary::Summary;
+use std::path::Path;
+
+/// The file in a finding's folder in which `bisect` says which releases are wrong.
+pub const RELEASES: &str = "releases.txt";
+
+fn longest_run_of_backticks(text: &str) -> usize {
+    text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// A code block that nothing in `text` can close.
+fn fenced(language: &str, text: &str) -> String {
+    let fence = "`".repeat((longest_run_of_backticks(text) + 1).max(3));
+    format!("{fence}{language}\n{}\n{fence}\n", printable(text.trim_end_matches('\n')))
+}
+
+/// Code in a line or a table's cell.
+fn code(text: &str) -> String {
+    let ticks = "`".repeat(longest_run_of_backticks(text) + 1);
+    let pad = if ticks.len() > 1 { " " } else { "" };
+    format!("{ticks}{pad}{}{pad}{ticks}", printable(text).replace('\n', " ").replace('|', "\\|"))
+}
+
+/// What is known of a finding, as names and values.
+pub(super) fn facts(finding: &Finding, folder: &Path) -> Vec<(&'static str, String)> {
+    let Finding { blame, difference, reproduced, .. } = finding;
+    let modes: Vec<&str> = finding.modes().iter().map(|mode| mode.name()).collect();
+    let rewrite = blame.rewrite.as_ref().map(|rewrite| {
+        let line = difference.program.source.lines().nth((rewrite.line as usize).saturating_sub(1)).unwrap_or_default();
+        let function = if rewrite.function.is_empty() { "top-level code" } else { &rewrite.function };
+        format!("in {function}, line {}: {}", rewrite.line, line.trim().chars().take(120).collect::<String>())
+    });
+    let guards = difference.failing.deopt_at.as_ref().map(|guards| guards.iter().map(u64::to_string).collect::<Vec<_>>().join(", "));
+    let facts = [
+        ("Engine", Some(finding.engine.to_string())),
+        ("Tier", Some(finding.tier.clone())),
+        ("Modes", Some(modes.join(", "))),
+        ("Pass", blame.pass.clone()),
+        ("Cured by switching off", (!blame.cure.is_empty()).then(|| blame.cure.join(" "))),
+        ("Rewrite", rewrite),
+        ("Guard that deoptimises", guards),
+        ("Signature", blame.signature.clone()),
+        ("Reproduced", Some(format!("{} times of {}", reproduced.0, reproduced.1))),
+        ("Third opinion", finding.opinion.clone()),
+        ("Releases", std::fs::read_to_string(folder.join(RELEASES)).ok().map(|text| text.trim().to_owned())),
+    ];
+    facts.into_iter().filter_map(|(name, value)| Some((name, printable(&value?)))).collect()
+}
+
+/// The commands that give the right result and the wrong one.
+pub(super) fn commands(finding: &Finding, folder: &Path) -> [String; 2] {
+    let shell = |command: &CommandLine| command.to_shell(&folder.join(finding.repro_name()), &folder.join("pins.js"));
+    [shell(&finding.right_command), shell(&finding.wrong_command)]
+}
+
+pub fn report(finding: &Finding, folder: &Path) -> String {
+    let program = &finding.difference.program;
+    let mut parts = vec![format!("# {}\n", finding.title())];
+    if matches!(finding.difference.actual.ending, Ending::Crashed { .. }) {
+        parts.push("**A crash in a JIT may be a security bug. Send this to the vendor privately, not to a public tracker.**\n".into());
+    }
+    if finding.kind() == Kind::Allowed {
+        parts.push("The standard lets an engine approximate this result, and only its last digits differ.\n".into());
+    }
+    let rows: String = facts(finding, folder).iter().map(|(name, value)| format!("| {name} | {} |\n", code(value))).collect();
+    parts.push(format!("| Finding | {} |\n|---|---|\n{rows}", code(&finding.id)));
+    parts.push(format!("## Repro\n\n{}", fenced("js", &program.source)));
+    if let Some(origin) = program.origin.as_ref().filter(|_| program.has_imports()) {
+        parts.push(format!("If it loads other files, copy it next to {} first.\n", code(&origin.to_string_lossy())));
+    }
+    let (expected, actual) = excerpts(&finding.difference);
+    for ((heading, output), command) in [("Expected", expected), ("Actual", actual)].into_iter().zip(commands(finding, folder)) {
+        parts.push(format!("## {heading}\n\n{}\n{}", fenced("sh", &command), fenced("text", &output)));
+    }
+    parts.push(format!("## Difference\n\n{}", fenced("diff", &super::output_diff(&finding.difference))));
+    if let Some(rewrite) = finding.blame.rewrite.as_ref().filter(|rewrite| rewrite.before != rewrite.after) {
+        let diff = unified(&rewrite.before, &rewrite.after, ("without the rewrite", "with it"));
+        parts.push(format!("## The rewrite\n\n{}", fenced("diff", &diff)));
+    }
+    parts.push(format!("## Regression test\n\n{}", fenced("js", &super::regression_test(finding))));
+    parts.join("\n")
+}
+
+pub fn job_summary(summary: &Summary) -> String {
+    let new = summary.findings.iter().filter(|entry| entry.is_new()).count();
+    let mut text = format!(
+        "# tierdiff on {}\n\n{} programs in {:.0} s. Findings: {}, of which new: {new}.\n\n| Mode | Programs | Its tier ran in |\n|---|--:|--:|\n",
+        code(&summary.engine.to_string()),
+        summary.programs,
+        summary.seconds,
+        summary.findings.len(),
+    );
+    for (mode, counts) in &summary.modes {
+        let ran = counts.proof.ran.map_or("unknown".to_owned(), |ran| ran.to_string());
+        text += &format!("| {mode} | {} | {ran} |\n", counts.programs);
+    }
+    if !summary.findings.is_empty() {
+        text += "\n| Finding | Kind | Tier | Count | Known |\n|---|---|---|--:|---|\n";
+    }
+    for entry in &summary.findings {
+        let known = entry.known.as_deref().map_or(String::new(), code);
+        text += &format!("| {} | {} | {} | {} | {known} |\n", code(&entry.id), entry.kind, code(&entry.tier), entry.count);
+    }
+    text
+}
