@@ -46,17 +46,21 @@ impl Bisect {
             Some((store, finding)) => vec![finding.difference.program.clone(), store.original(finding)?],
             None => vec![Program::read(&self.finding)?],
         };
-        let completes = stored.as_ref().is_none_or(|(_, finding)| finding.difference.expected.ending == Ending::Completed);
+        let completes =
+            stored.as_ref().is_none_or(|(_, finding)| finding.difference.expected.ending == Ending::Completed);
         // Bugs come and go and come back, so each release is tried.
         let engines = self.engines.iter().take_while(|_| !interrupt::requested());
-        let mut releases = engines.map(|name| self.try_release(name, &programs, completes)).collect::<Result<Vec<_>>>()?;
+        let mut releases =
+            engines.map(|name| self.try_release(name, &programs, completes)).collect::<Result<Vec<_>>>()?;
         releases.sort_by_key(|release| version_numbers(&release.identity));
-        let wrong: Vec<&Identity> = releases.iter().filter(|release| release.is_wrong == Some(true)).map(|release| &release.identity).collect();
+        let wrong: Vec<&Identity> =
+            releases.iter().filter(|release| release.is_wrong == Some(true)).map(|release| &release.identity).collect();
         let range = match wrong[..] {
             [] => "none of the releases tried is wrong".to_owned(),
             [first, .., last] | [first @ last] => format!("first wrong: {first}; last wrong: {last}"),
         };
-        let lines: String = releases.iter().map(|release| format!("{}: {}\n", release.identity, release.detail)).collect();
+        let lines: String =
+            releases.iter().map(|release| format!("{}: {}\n", release.identity, release.detail)).collect();
         console::say(json, &(lines + &range))?;
         if let Some((store, finding)) = &stored {
             let folder = store.folder(finding);
@@ -64,8 +68,13 @@ impl Bisect {
             write_whole(&folder.join(REPORT), render::report(finding, &folder).as_bytes())?;
         }
         if json {
-            let releases: Vec<_> = releases.iter().map(|release| json!({ "engine": release.identity, "wrong": release.is_wrong })).collect();
-            console::print_json(&json!({ "format": FORMAT, "first": wrong.first(), "last": wrong.last(), "releases": releases }))?;
+            let releases: Vec<_> = releases
+                .iter()
+                .map(|release| json!({ "engine": release.identity, "wrong": release.is_wrong }))
+                .collect();
+            console::print_json(
+                &json!({ "format": FORMAT, "first": wrong.first(), "last": wrong.last(), "releases": releases }),
+            )?;
         }
         Ok(Exit::Done)
     }
@@ -77,7 +86,9 @@ impl Bisect {
         for program in programs {
             let comparison = compare_in(&*engine, program, &self.file.setups(info, &[]), Way::Fresh)?;
             let (is_wrong, detail) = match (comparison.verdict, comparison.ending) {
-                (Verdict::Different(difference), _) => (Some(true), format!("wrong in {}", info.tier(difference.failing.mode))),
+                (Verdict::Different(difference), _) => {
+                    (Some(true), format!("wrong in {}", info.tier(difference.failing.mode)))
+                }
                 (Verdict::Inconclusive(reason, _), _) => (None, format!("cannot run it ({reason})")),
                 (_, Ending::Threw(error)) if completes => (None, format!("cannot run it ({error})")),
                 _ => (Some(false), "right".to_owned()),

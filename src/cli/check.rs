@@ -56,7 +56,9 @@ impl Check {
         for path in &self.paths {
             let before = files.len();
             files.extend(javascript_files(path));
-            files.extend((files.len() == before).then(|| Err(anyhow::anyhow!("{} has no JavaScript files", path.display()))));
+            files.extend(
+                (files.len() == before).then(|| Err(anyhow::anyhow!("{} has no JavaScript files", path.display()))),
+            );
         }
         let check_one = |file: Result<PathBuf>| match file.and_then(|path| Ok((checker.file(&path)?, path))) {
             Ok(((exit, text), path)) => console::say(json, &format!("{}: {text}", path.display())).map(|()| exit),
@@ -72,7 +74,10 @@ impl Check {
         let count = |exit| exits.iter().filter(|&&earned| earned == exit).count();
         let skipped = count(Exit::Unusable) + count(Exit::NotCompared);
         if exits.len() > 1 {
-            console::say(json, &format!("{} files: {} with a new finding, {skipped} not compared", exits.len(), count(Exit::Finding)))?;
+            console::say(
+                json,
+                &format!("{} files: {} with a new finding, {skipped} not compared", exits.len(), count(Exit::Finding)),
+            )?;
         }
         let trouble = (skipped > 0).then(|| format!("{skipped} of {} files were not compared", exits.len()));
         outcome::publish(&summary, trouble.as_deref(), &self.ci, json)?;
@@ -89,13 +94,17 @@ impl Checker<'_> {
         self.summary.lock().expect("no thread panics here").count(&comparison);
         let info = self.engine.info();
         let (exit, text) = match &comparison.verdict {
-            Verdict::Inconclusive(reason, message) => return Ok((Exit::NotCompared, format!("not compared ({reason}): {message}"))),
+            Verdict::Inconclusive(reason, message) => {
+                return Ok((Exit::NotCompared, format!("not compared ({reason}): {message}")));
+            }
             Verdict::Different(difference) => {
                 let finding = self.triage.assess(difference)?;
                 let is_settled = finding.kind() == Kind::Allowed || self.known.has(&finding.id);
                 (if is_settled { Exit::Done } else { Exit::Finding }, describe(&finding))
             }
-            Verdict::Consistent if nothing_ran(&comparison, info) => (Exit::NotCompared, "not compared: no compiled code ran\n".to_owned()),
+            Verdict::Consistent if nothing_ran(&comparison, info) => {
+                (Exit::NotCompared, "not compared: no compiled code ran\n".to_owned())
+            }
             Verdict::Consistent => (Exit::Done, format!("consistent in {} modes\n", comparison.proofs.len())),
         };
         Ok((exit, text + &caveats(&comparison, info)))
@@ -159,10 +168,19 @@ impl Reduce {
         let comparison = compare(engine, &program, &setups)?;
         let difference = match &comparison.verdict {
             Verdict::Different(difference) => difference,
-            Verdict::Consistent => bail!("nothing to reduce: {} is consistent\n{}", self.file.display(), caveats(&comparison, info)),
-            Verdict::Inconclusive(_, message) => bail!("nothing to reduce: {} was not compared: {message}", self.file.display()),
+            Verdict::Consistent => {
+                bail!("nothing to reduce: {} is consistent\n{}", self.file.display(), caveats(&comparison, info))
+            }
+            Verdict::Inconclusive(_, message) => {
+                bail!("nothing to reduce: {} was not compared: {message}", self.file.display())
+            }
         };
-        console::note(&format!("{} in {}; reducing {} bytes", difference.kind, difference.failing.mode, program.source.len()));
+        console::note(&format!(
+            "{} in {}; reducing {} bytes",
+            difference.kind,
+            difference.failing.mode,
+            program.source.len()
+        ));
         let mut triage = Triage::new(engine, &bench.spec);
         triage.referee = bench.referee.as_deref();
         let finding = triage.reduce(difference, &Store::create(&self.out)?)?;
@@ -171,7 +189,10 @@ impl Reduce {
         (summary.seconds, summary.findings) = (start.elapsed().as_secs_f64(), triage.entries());
         known.mark(&mut summary.findings);
         let path = summary.findings[0].repro.clone().unwrap_or_default();
-        console::say(json, &format!("{}\n{}\n{}", describe(&finding), finding.difference.program.source, path.display()))?;
+        console::say(
+            json,
+            &format!("{}\n{}\n{}", describe(&finding), finding.difference.program.source, path.display()),
+        )?;
         outcome::publish(&summary, None, &self.ci, json)?;
         Ok(Exit::Done)
     }

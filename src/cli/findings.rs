@@ -79,7 +79,9 @@ impl Replay {
         let identity = &engine.info().identity;
         console::say(json, &format!("{} in {identity} {text}", finding.id))?;
         if json {
-            console::print_json(&json!({ "format": FORMAT, "id": finding.id, "engine": identity, "reproduces": reproduces }))?;
+            console::print_json(
+                &json!({ "format": FORMAT, "id": finding.id, "engine": identity, "reproduces": reproduces }),
+            )?;
         }
         Ok(exit)
     }
@@ -182,7 +184,14 @@ impl File {
         let earlier = match std::fs::read_to_string(&record) {
             Ok(url) => Some(url),
             Err(_) => {
-                let issues: Vec<Value> = serde_json::from_str(&gh(&["issue", "list", &in_repo, "--state=all", &search, "--json=title,url"])?)?;
+                let issues: Vec<Value> = serde_json::from_str(&gh(&[
+                    "issue",
+                    "list",
+                    &in_repo,
+                    "--state=all",
+                    &search,
+                    "--json=title,url",
+                ])?)?;
                 let has_id = |issue: &&Value| issue["title"].as_str().is_some_and(|title| title.contains(&finding.id));
                 issues.iter().find(has_id).and_then(|issue| issue["url"].as_str()).map(str::to_owned)
             }
@@ -193,11 +202,20 @@ impl File {
         }
         if matches!(finding.difference.actual.ending, Ending::Crashed { .. }) && !self.disclose {
             let view: Value = serde_json::from_str(&gh(&["repo", "view", "--json=isPrivate", "--", repo])?)?;
-            ensure!(view["isPrivate"] == true, "a crash may be a security bug: send it to the vendor privately, or add --disclose");
+            ensure!(
+                view["isPrivate"] == true,
+                "a crash may be a security bug: send it to the vendor privately, or add --disclose"
+            );
         }
         let text = tempfile::NamedTempFile::new()?;
         std::fs::write(&text, body)?;
-        let url = gh(&["issue", "create", &in_repo, &format!("--title={title}"), &format!("--body-file={}", text.path().display())])?;
+        let url = gh(&[
+            "issue",
+            "create",
+            &in_repo,
+            &format!("--title={title}"),
+            &format!("--body-file={}", text.path().display()),
+        ])?;
         write_whole(&record, url.as_bytes())?;
         Ok(url)
     }

@@ -57,7 +57,8 @@ pub struct Fuzz {
 }
 
 fn shard(text: &str) -> Result<(u64, u64), &'static str> {
-    let numbers = text.split_once('/').and_then(|(part, parts)| part.parse::<u32>().ok().zip(parts.parse::<u32>().ok()));
+    let numbers =
+        text.split_once('/').and_then(|(part, parts)| part.parse::<u32>().ok().zip(parts.parse::<u32>().ok()));
     let numbers = numbers.filter(|(part, parts)| (1..=*parts).contains(part));
     numbers.map(|(part, parts)| (u64::from(part) - 1, parts.into())).ok_or("expected I/N, with I from 1 to N")
 }
@@ -75,7 +76,11 @@ struct Terminal;
 impl Watcher for Terminal {
     fn progress(&self, summary: &Summary) {
         let Summary { seconds, programs, findings, .. } = summary;
-        let line = format!("{seconds:.0} s  {programs} programs  {:.0}/s  {} findings", *programs as f64 / seconds, findings.len());
+        let line = format!(
+            "{seconds:.0} s  {programs} programs  {:.0}/s  {} findings",
+            *programs as f64 / seconds,
+            findings.len()
+        );
         console::status(&line, (*seconds as u64).is_multiple_of(LOG_SECONDS));
     }
 
@@ -130,7 +135,9 @@ fn trouble(summary: &Summary, modes: &[Mode], spec: &Spec) -> Option<String> {
     if summary.programs == 0 {
         return Some("no program was run".to_owned());
     }
-    let seldom_ran = |mode: &&Mode| summary.modes.get(mode).is_none_or(|counts| counts.proof.ran.is_some_and(|ran| ran * 2 < summary.programs));
+    let seldom_ran = |mode: &&Mode| {
+        summary.modes.get(mode).is_none_or(|counts| counts.proof.ran.is_some_and(|ran| ran * 2 < summary.programs))
+    };
     let idle: Vec<&str> = modes.iter().filter(seldom_ran).map(|mode| mode.name()).collect();
     if !idle.is_empty() {
         return Some(format!("the tier ran in under half of the programs in {}", idle.join(", ")));

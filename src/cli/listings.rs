@@ -16,9 +16,12 @@ pub fn modes(engine: &EngineOptions, json: bool) -> Result<Exit> {
     rows.sort();
     if json {
         let row = |(mode, tier, about): &(Mode, Option<&str>, &String)| json!({ "name": mode, "available": tier.is_some(), "tier": tier, "about": about });
-        console::print_json(&json!({ "format": FORMAT, "engine": info.identity, "modes": rows.iter().map(row).collect::<Vec<_>>() }))?;
+        console::print_json(
+            &json!({ "format": FORMAT, "engine": info.identity, "modes": rows.iter().map(row).collect::<Vec<_>>() }),
+        )?;
     } else {
-        let lines = rows.iter().map(|(mode, tier, about)| format!("\n{mode:<15} {:<13} {about}", tier.unwrap_or("missing")));
+        let lines =
+            rows.iter().map(|(mode, tier, about)| format!("\n{mode:<15} {:<13} {about}", tier.unwrap_or("missing")));
         console::say(false, &lines.fold(info.identity.to_string(), |text, line| text + &line))?;
     }
     Ok(Exit::Done)
@@ -28,12 +31,12 @@ pub fn faults(json: bool) -> Result<Exit> {
     // A build without the `faults` feature knows their names, but refuses them.
     let faults = Fault::ALL.iter().filter(|fault| fault.name().parse::<Fault>().is_ok());
     if json {
-        let row = |fault: &Fault| {
-            json!({ "name": fault.name(), "tier": fault.tier(), "pass": fault.pass(), "rule": fault.rule(), "about": fault.about() })
-        };
+        let row = |fault: &Fault| json!({ "name": fault.name(), "tier": fault.tier(), "pass": fault.pass(), "rule": fault.rule(), "about": fault.about() });
         console::print_json(&json!({ "format": FORMAT, "faults": faults.map(row).collect::<Vec<_>>() }))?;
     } else {
-        let line = |fault: &Fault| format!("{:<34} {:<10} {:<20} {}\n", fault.name(), fault.tier().name(), fault.pass().name(), fault.about());
+        let line = |fault: &Fault| {
+            format!("{:<34} {:<10} {:<20} {}\n", fault.name(), fault.tier().name(), fault.pass().name(), fault.about())
+        };
         console::print(&faults.map(line).collect::<String>())?;
     }
     Ok(Exit::Done)

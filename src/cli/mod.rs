@@ -67,7 +67,9 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let exit = dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let is_worker = std::env::args_os().nth(1).is_some_and(|word| word == tierdiff_oracle::engine::t8::WORKER_COMMAND);
+    let result = if is_worker { tierdiff_worker::serve().map(|()| Exit::Done) } else { dispatch(Cli::parse()) };
+    let exit = result.unwrap_or_else(|error| {
         console::note(&format!("error: {error:#}"));
         Exit::Unusable
     });

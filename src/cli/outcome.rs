@@ -31,9 +31,15 @@ pub fn describe(summary: &Summary) -> String {
     let Summary { engine, programs, seconds, completed, .. } = summary;
     let percent = |part: u64, whole: u64| 100.0 * part as f64 / whole.max(1) as f64;
     let speed = *programs as f64 / seconds.max(0.001);
-    let mut text = format!("{engine}: {programs} programs in {seconds:.1} s, {speed:.0} a second; {:.1} % completed\n", percent(*completed, *programs));
+    let mut text = format!(
+        "{engine}: {programs} programs in {seconds:.1} s, {speed:.0} a second; {:.1} % completed\n",
+        percent(*completed, *programs)
+    );
     for (mode, counts) in summary.modes.iter().filter(|(mode, _)| is_compiled(**mode)) {
-        let ran = counts.proof.ran.map_or("unproven".to_owned(), |ran| format!("ran in {:5.1} %", percent(ran, counts.programs)));
+        let ran = counts
+            .proof
+            .ran
+            .map_or("unproven".to_owned(), |ran| format!("ran in {:5.1} %", percent(ran, counts.programs)));
         let count = |count: Option<u64>, what| count.map_or(String::new(), |count| format!("  {count:>8} {what}"));
         let counts = count(counts.proof.compilations, "compilations") + &count(counts.proof.deopts, "deopts");
         text += &format!("  {mode:<15} {ran}{counts}\n");

@@ -40,13 +40,18 @@ pub struct T8 {
 
 impl T8 {
     pub fn new(faults: Vec<Fault>, wanted: &[Mode], tierdiff: &Path) -> T8 {
-        let (modes, missing): (Vec<_>, Vec<_>) = super::in_order(wanted).into_iter().partition(|mode| mode.tier().is_available());
-        let describe = |mode: Mode| ModeInfo { mode, tier: mode.tier().name().to_owned(), about: mode.about().to_owned() };
+        let (modes, missing): (Vec<_>, Vec<_>) =
+            super::in_order(wanted).into_iter().partition(|mode| mode.tier().is_available());
+        let describe =
+            |mode: Mode| ModeInfo { mode, tier: mode.tier().name().to_owned(), about: mode.about().to_owned() };
         let info = Info {
             identity: Identity { name: "t8".to_owned(), version: env!("CARGO_PKG_VERSION").to_owned() },
             suite: Suite::Corpus,
             modes: modes.into_iter().map(describe).collect(),
-            missing: missing.into_iter().map(|mode| (mode, "t8 makes machine code for x86-64 Linux only".to_owned())).collect(),
+            missing: missing
+                .into_iter()
+                .map(|mode| (mode, "t8 makes machine code for x86-64 Linux only".to_owned()))
+                .collect(),
             warm_up: 5,
             exact: true,
         };
@@ -54,7 +59,8 @@ impl T8 {
         T8 { info, faults, worker, pool: Pool::default() }
     }
 
-    pub(crate) fn config(&self, program: &Program, setup: &Setup) -> Result<Config> {
+    /// What t8 is told, for a run under `setup`.
+    pub fn config(&self, program: &Program, setup: &Setup) -> Result<Config> {
         let rule = |name: &String| name.parse::<Rule>().map_err(anyhow::Error::msg);
         let mut config = Config::new(setup.mode);
         config.deterministic = true;
@@ -126,7 +132,8 @@ impl Engine for T8 {
     }
 }
 
-pub(crate) fn to_run(answer: Answer, mode: Mode, elapsed: Duration) -> Run {
+/// What the oracle makes of an answer.
+pub fn to_run(answer: Answer, mode: Mode, elapsed: Duration) -> Run {
     use t8_config::Ending as Ended;
     let report = match answer {
         Ok(report) => report,

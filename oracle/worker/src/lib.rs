@@ -1,0 +1,143 @@
+//! The side of tierdiff that runs t8: in a worker process, or on a thread for libFuzzer.
+//!
+//! It is apart from the oracle so that a change to the engine does not rebuild the oracle.
+
+use anyhow::{Context, Result};
+use std::io::{BufRead, Write};
+use std::rc::Rc;
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Instant;
+use t8::{Config, Source, SyntaxError, host};
+use tierdiff_oracle::engine::t8::{Answer, Request, T8, to_run};
+use tierdiff_oracle::engine::{CommandLine, Engine, Info};
+use tierdiff_oracle::program::{Loading, Program};
+use tierdiff_oracle::run::{Run, Setup, Way};
+use tierdiff_oracle::{Fault, Mode};
+
+/// How much of a long line is shown on each side of a syntax error.
+const MARGIN: usize = 60;
+
+struct Runner {
+    engine: t8::Engine,
+    program: Program,
+    /// The program as parsed eagerly and lazily.
+    parsed: [Option<t8::Program>; 2],
+}
+
+impl Runner {
+    fn new() -> Runner {
+        Runner { engine: t8::Engine::new(), program: Program::script(""), parsed: [None, None] }
+    }
+
+    fn answer(&mut self, Request { program, config }: Request) -> Answer {
+        if let Some(program) = program {
+            (self.program, self.parsed) = (program, [None, None]);
+        }
+        // One name for all, since a stack trace shows it and a repro must print what its original did.
+        const NAME: &str = "program.js";
+        let Program { source, loading, origin } = &self.program;
+        if *loading == Loading::Module {
+            let name = origin.as_ref().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| NAME.into());
+            return Ok(self.run_module(&Rc::new(Source::new(name.to_string_lossy(), source.as_bytes())), &config));
+        }
+        let script = match &mut self.parsed[usize::from(config.lazy)] {
+            Some(script) => script,
+            slot => slot
+                .insert(t8::Program::parse(NAME, source, &config).map_err(|error| with_caret(&self.program, &error))?),
+        };
+        Ok(match loading {
+            Loading::Script => self.engine.run(script, &config),
+            _ => self.engine.run_with(&config, &mut |vm| {
+                host::install_timers(vm);
+                t8::Engine::evaluate(vm, script).and_then(|_| host::run_event_loop(vm))
+            }),
+        })
+    }
+
+    fn run_module(&mut self, source: &Rc<Source>, config: &Config) -> t8::Report {
+        self.engine.run_with(config, &mut |vm| {
+            host::install_timers(vm);
+            vm.set_module_loader(Rc::new(host::FileLoader { base: ".".into() }));
+            host::run_module(vm, source)
+        })
+    }
+}
+
+fn with_caret(program: &Program, error: &SyntaxError) -> String {
+    let (before, after) = program.source.split_at(program.source.floor_char_boundary(error.position as usize));
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(MARGIN))..];
+    let after: String = after.lines().next().unwrap_or_default().chars().take(MARGIN).collect();
+    let indent: String = before.chars().map(|letter| if letter == '\t' { '\t' } else { ' ' }).collect();
+    let name = program.origin.as_ref().and_then(|path| path.file_name()).unwrap_or("program".as_ref());
+    format!("{}:{error}\n{before}{after}\n{indent}^", name.display())
+}
+
+/// Answers the requests on stdin until it closes.
+pub fn serve() -> Result<()> {
+    // A panic is a finding, so it must end the process the way that any other crash does.
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{panic}");
+        std::process::abort();
+    }));
+    t8::with_engine_stack(|| {
+        let mut runner = Runner::new();
+        for line in std::io::stdin().lock().lines() {
+            let mut answer = serde_json::to_vec(&runner.answer(serde_json::from_str(&line?)?))?;
+            answer.push(b'\n');
+            std::io::stdout().write_all(&answer)?;
+        }
+        Ok(())
+    })
+}
+
+/// t8 on a thread of this process, where libFuzzer sees its coverage and its crashes.
+pub struct InProcess {
+    t8: T8,
+    thread: Mutex<Link>,
+}
+
+struct Link {
+    requests: Sender<Request>,
+    answers: Receiver<Answer>,
+    last: Option<Program>,
+}
+
+impl InProcess {
+    pub fn start(faults: Vec<Fault>) -> InProcess {
+        let ((requests, incoming), (outgoing, answers)) = (channel::<Request>(), channel());
+        let serve = move || {
+            let mut runner = Runner::new();
+            incoming.into_iter().try_for_each(|request| outgoing.send(runner.answer(request))).is_ok()
+        };
+        std::thread::spawn(|| t8::with_engine_stack(serve));
+        InProcess {
+            t8: T8::new(faults, Mode::ALL, "tierdiff".as_ref()),
+            thread: Mutex::new(Link { requests, answers, last: None }),
+        }
+    }
+}
+
+impl Engine for InProcess {
+    fn info(&self) -> &Info {
+        self.t8.info()
+    }
+
+    fn run(&self, program: &Program, setup: &Setup, _: Way) -> Result<Run> {
+        let start = Instant::now();
+        let mut link = self.thread.lock().expect("no thread panics here");
+        let new = (link.last.as_ref() != Some(program)).then(|| link.last.insert(program.clone()).clone());
+        let sent = link.requests.send(Request { program: new, config: self.t8.config(program, setup)? });
+        let answer = sent.ok().and_then(|()| link.answers.recv().ok()).context("t8's thread has ended")?;
+        Ok(to_run(answer, setup.mode, start.elapsed()))
+    }
+
+    fn switches(&self, mode: Mode) -> Vec<String> {
+        self.t8.switches(mode)
+    }
+
+    fn command(&self, program: &Program, setup: &Setup) -> CommandLine {
+        self.t8.command(program, setup)
+    }
+}
