@@ -65,12 +65,29 @@ impl Program {
 
     /// Whether it may load other files, which are found relative to its origin.
     pub fn has_imports(&self) -> bool {
-        self.loading != Loading::Script && ["require", "import", "from"].iter().any(|word| self.source.contains(word))
+        self.loading != Loading::Script
+            && ["require", "import", "from \"", "from '"].iter().any(|word| self.source.contains(word))
+    }
+
+    /// Whether it may look at the clock, at randomness or at its process.
+    pub fn has_clock(&self) -> bool {
+        ["Date", "random", "performance", "process", "setTimeout", "setInterval"]
+            .iter()
+            .any(|word| self.source.contains(word))
+    }
+
+    /// Whether it finds out for itself how to print in each shell.
+    pub fn finds_print(&self) -> bool {
+        finds_print(&self.source)
     }
 
     pub fn extension(&self) -> &'static str {
         if self.loading == Loading::Module { "mjs" } else { "js" }
     }
+}
+
+pub(crate) fn finds_print(source: &str) -> bool {
+    source.contains("typeof print") || source.contains("this.print")
 }
 
 /// The JavaScript files at or under `path`, in order. Hidden folders and `node_modules` are passed over.

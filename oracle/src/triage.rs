@@ -4,8 +4,9 @@ use crate::blame::{Blame, blame};
 use crate::compare::{Case, Difference, Kind, disagreement, unusable};
 use crate::engine::{Engine, Spec, Word, is_compiled};
 use crate::finding::Finding;
+use crate::program::{Loading, Program};
 use crate::reduce::{is_visible, plainest_setup, reduce};
-use crate::run::{Ending, Setup, Way};
+use crate::run::{Ending, Observation, Setup, Way};
 use crate::store::{FORMAT, Store};
 use crate::summary::Entry;
 use crate::{interrupt, syntax};
@@ -74,7 +75,9 @@ impl<'a> Triage<'a> {
         let is_new = store.add(&finding, &difference.program)?;
         pending.release()?;
         let mut entry = self.entry(&finding.id, &finding.blame, &finding.difference, seen_at);
-        if first.is_final() && let Some(cause) = self.causes().remove(&first_id) {
+        if first.is_final()
+            && let Some(cause) = self.causes().remove(&first_id)
+        {
             sightings = cause.entry.count;
             entry.add_modes(&cause.entry.modes);
         }
@@ -87,7 +90,11 @@ impl<'a> Triage<'a> {
     pub fn assess(&self, difference: &Difference) -> Result<Finding> {
         let seen_at = self.start.elapsed().as_secs_f64();
         let first = blame(self.engine, difference)?;
-        let finding = if self.is_allowed(difference)? { self.work_up(difference, first)? } else { self.conclude(difference.clone(), first, 2)? };
+        let finding = if self.is_allowed(difference)? {
+            self.work_up(difference, first)?
+        } else {
+            self.conclude(difference.clone(), first, 2)?
+        };
         self.count(self.entry(&finding.id, &finding.blame, &finding.difference, seen_at), &finding.blame, 0);
         Ok(finding)
     }
@@ -127,12 +134,22 @@ impl<'a> Triage<'a> {
         let is_candidate = |cause: &&Cause| {
             let Cause { entry, blame, reductions } = cause;
             let is_trusted = *reductions >= REDUCTIONS_TO_TRUST && entry.count % SIGHTINGS_PER_REDUCTION != 0;
-            is_trusted && !blame.is_final() && entry.kind == difference.kind && entry.modes.contains(&difference.failing.mode)
+            is_trusted
+                && !blame.is_final()
+                && entry.kind == difference.kind
+                && entry.modes.contains(&difference.failing.mode)
         };
-        let candidates: Vec<_> = self.causes().values().filter(is_candidate).map(|cause| (cause.entry.id.clone(), cause.blame.clone())).collect();
-        let operations = if candidates.is_empty() { Default::default() } else { syntax::operations(&difference.program) };
+        let candidates: Vec<_> = self
+            .causes()
+            .values()
+            .filter(is_candidate)
+            .map(|cause| (cause.entry.id.clone(), cause.blame.clone()))
+            .collect();
+        let operations =
+            if candidates.is_empty() { Default::default() } else { syntax::operations(&difference.program) };
         for (id, known) in candidates {
-            let is_alike = known.operations.is_subset(&operations) && known.fits(&Case::of(self.engine, difference), &difference.failing)?;
+            let is_alike = known.operations.is_subset(&operations)
+                && known.fits(&Case::of(self.engine, difference), &difference.failing)?;
             // In t8 a rule would be blamed if this were another bug, and finding that out is cheap.
             if is_alike && !(self.engine.info().exact && blame(self.engine, difference)?.is_final()) {
                 self.count(self.entry(&id, &known, difference, f64::MAX), &known, 0);
@@ -143,7 +160,10 @@ impl<'a> Triage<'a> {
     }
 
     fn work_up(&self, difference: &Difference, first: Blame) -> Result<Finding> {
-        let confirmed = self.confirm(difference)?;
+        let confirmed = match self.as_script(difference, &first)? {
+            Some(script) => Some(script),
+            None => self.confirm(difference)?,
+        };
         let start = confirmed.as_ref().unwrap_or(difference);
         let first = if start.failing == difference.failing { first } else { blame(self.engine, start)? };
         let mut reduced = reduce(self.engine, start, &first, Way::Quick)?;
@@ -163,6 +183,26 @@ impl<'a> Triage<'a> {
         self.conclude(reduced, last, if self.engine.info().exact { 10 } else { 5 })
     }
 
+    /// A user's file that needs nothing of its host can be reduced in workers, with no process started for each try.
+    fn as_script(&self, difference: &Difference, blame: &Blame) -> Result<Option<Difference>> {
+        let program = &difference.program;
+        if program.loading != Loading::File || program.has_imports() || program.has_clock() {
+            return Ok(None);
+        }
+        let program = Program { loading: Loading::Script, ..program.clone() };
+        let expected = self.engine.run(&program, &difference.base, Way::Quick)?.seen;
+        let case = Case { program: &program, expected: &expected, ..Case::of(self.engine, difference) };
+        let run = case
+            .wrong_run(&difference.failing)?
+            .filter(|run| disagreement(&expected, &run.seen) == Some(difference.kind));
+        match run {
+            Some(run) if expected.ending == difference.expected.ending && blame.fits(&case, &difference.failing)? => {
+                self.confirm(&Difference { program, expected, actual: run.seen, ..difference.clone() })
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// The difference as new processes show it, in the first of its modes in which they do.
     fn confirm(&self, difference: &Difference) -> Result<Option<Difference>> {
         let base = self.engine.run(&difference.program, &difference.base, Way::Fresh)?;
@@ -171,8 +211,12 @@ impl<'a> Triage<'a> {
         for &mode in modes {
             if let Some((failing, run)) = case.failure(&difference.failing.with(|setup| setup.mode = mode))? {
                 // What a shell prints for an uncaught exception is not what a worker reports.
-                let is_quick = self.engine.info().exact || difference.program.loading != crate::program::Loading::Script;
-                let (expected, actual) = if is_quick { (base.seen.clone(), run.seen) } else { (difference.expected.clone(), difference.actual.clone()) };
+                let is_quick = self.engine.info().exact || difference.program.loading != Loading::Script;
+                let (expected, actual) = if is_quick {
+                    (base.seen.clone(), run.seen)
+                } else {
+                    (difference.expected.clone(), difference.actual.clone())
+                };
                 return Ok(Some(Difference { failing, expected, actual, ..difference.clone() }));
             }
         }
@@ -221,7 +265,8 @@ impl<'a> Triage<'a> {
         }
         let command = |setup: &Setup| {
             let mut command = engine.command(&difference.program, setup);
-            let state = (!is_visible(&difference.expected, &difference.actual)).then(|| Word::Text("--state".to_owned()));
+            let state =
+                (!is_visible(&difference.expected, &difference.actual)).then(|| Word::Text("--state".to_owned()));
             command.0.extend(state);
             command
         };
@@ -243,15 +288,18 @@ impl<'a> Triage<'a> {
     }
 
     fn opinion(&self, difference: &Difference) -> Result<Option<String>> {
-        let Some(referee) = self.referee.filter(|_| difference.kind == Kind::Mismatch && is_compiled(difference.failing.mode)) else {
+        let Some(referee) =
+            self.referee.filter(|_| difference.kind == Kind::Mismatch && is_compiled(difference.failing.mode))
+        else {
             return Ok(None);
         };
         let setup = Setup::new(referee.info().base(), 0, difference.base.budget);
-        let output = referee.run(&difference.program, &setup, Way::Quick)?.seen.output;
+        let Observation { output, ending, .. } = referee.run(&difference.program, &setup, Way::Quick)?.seen;
         let verdict = match (output == difference.expected.output, output == difference.actual.output) {
             (true, true) => return Ok(None),
             (true, false) => "prints the expected output",
             (false, true) => "prints the actual output, so it may be the lower tier that is wrong",
+            (false, false) if ending != Ending::Completed => "cannot run it",
             (false, false) => "prints neither output",
         };
         Ok(Some(format!("{} {verdict}", referee.info().identity)))

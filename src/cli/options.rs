@@ -5,7 +5,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use std::path::PathBuf;
 use std::time::Duration;
-use tierdiff_oracle::engine::{Engine, Info, Spec};
+use tierdiff_oracle::engine::{Engine, Info, MAIN_MODES, Spec};
 use tierdiff_oracle::known::Known;
 use tierdiff_oracle::run::{Budget, Setup, Twist};
 use tierdiff_oracle::{Fault, Mode};
@@ -66,7 +66,8 @@ impl CompareOptions {
             }
         }
         ensure!(self.modes.is_empty() || info.compared(&self.modes).len() > 1, "--modes needs two modes to compare");
-        let missing: Vec<&str> = info.missing.iter().map(|missing| missing.0.name()).collect();
+        let main = info.missing.iter().filter(|missing| MAIN_MODES.contains(&missing.0));
+        let missing: Vec<&str> = main.map(|missing| missing.0.name()).collect();
         if !missing.is_empty() {
             console::note(&format!("{} lacks these modes: {}", info.identity, missing.join(", ")));
         }

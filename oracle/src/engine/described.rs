@@ -33,10 +33,12 @@ struct DescribedMode {
 
 pub fn read(path: &Path) -> Result<Family> {
     let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let file: Description = toml::from_str(&text).with_context(|| format!("{} does not describe an engine", path.display()))?;
+    let file: Description =
+        toml::from_str(&text).with_context(|| format!("{} does not describe an engine", path.display()))?;
     ensure!(!file.command.is_empty(), "{}: `command` is empty", path.display());
     ensure!(file.modes.contains_key(&Mode::Interpreter), "{}: there is no [modes.interpreter]", path.display());
-    let by_mode: Vec<_> = file.modes.iter().filter_map(|(&mode, described)| Some((mode, described.proof.clone()?))).collect();
+    let by_mode: Vec<_> =
+        file.modes.iter().filter_map(|(&mode, described)| Some((mode, described.proof.clone()?))).collect();
     let forcing = |(mode, described): (Mode, DescribedMode)| Forcing {
         mode,
         tier: described.tier.unwrap_or_else(|| mode.name().to_owned()),
@@ -47,11 +49,15 @@ pub fn read(path: &Path) -> Result<Family> {
         suite: Suite::Corpus,
         command: file.command,
         modes: file.modes.into_iter().map(forcing).collect(),
-        switches: Tier::ALL[1..].iter().flat_map(|&tier| file.switches.iter().map(move |flag| (tier, flag.clone()))).collect(),
+        switches: Tier::ALL[1..]
+            .iter()
+            .flat_map(|&tier| file.switches.iter().map(move |flag| (tier, flag.clone())))
+            .collect(),
         helper_flags: Vec::new(),
         deep_stack: None,
         evidence: if by_mode.is_empty() { Evidence::None } else { Evidence::Text { flags: file.proof_flags, by_mode } },
         has_workers: false,
+        has_console: true,
         files: |_, _| vec![Word::Program],
         exception_prefix: None,
     })

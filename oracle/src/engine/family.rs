@@ -29,6 +29,7 @@ pub struct Family {
     pub evidence: Evidence,
     /// Whether it can run `js/worker.js`, given with `-e`.
     pub has_workers: bool,
+    pub has_console: bool,
     /// The words that name the program, and [`Word::Pins`] if asked.
     pub files: fn(Loading, bool) -> Vec<Word>,
     /// What opens the report of an uncaught exception, if that goes to stdout.
@@ -52,9 +53,16 @@ impl Forcing {
 pub enum Evidence {
     None,
     /// With these flags it logs each compilation. They are made on the main thread, as the code is about to run.
-    Log { flags: Vec<String>, read: fn(&str) -> Option<Event<'_>>, has_deopts: bool },
+    Log {
+        flags: Vec<String>,
+        read: fn(&str) -> Option<Event<'_>>,
+        has_deopts: bool,
+    },
     /// With these flags, this text appears in its output.
-    Text { flags: Vec<String>, by_mode: Vec<(Mode, String)> },
+    Text {
+        flags: Vec<String>,
+        by_mode: Vec<(Mode, String)>,
+    },
     /// An expression that is true only in code of the mode's tier.
     Probe(fn(Mode) -> &'static str),
 }
@@ -62,8 +70,13 @@ pub enum Evidence {
 /// One line of an engine's log.
 pub enum Event<'a> {
     /// `function` is `None` for top-level code.
-    Compiled { function: Option<&'a str>, tier: Tier },
-    Deoptimised { function: &'a str },
+    Compiled {
+        function: Option<&'a str>,
+        tier: Tier,
+    },
+    Deoptimised {
+        function: &'a str,
+    },
 }
 
 pub fn words(text: &str) -> Vec<String> {

@@ -19,7 +19,8 @@ pub fn family(program: &str) -> Result<Family> {
     };
     let no_inlining = |tier| vec![(tier, "--maximumInliningDepth=1".to_owned())];
     let (dfg, ftl) = (Tier::Maglev, Tier::Turbofan);
-    let switches = [no_inlining(dfg), off(dfg, DFG_SWITCHES), no_inlining(ftl), off(ftl, DFG_SWITCHES), off(ftl, FTL_SWITCHES)];
+    let switches =
+        [no_inlining(dfg), off(dfg, DFG_SWITCHES), no_inlining(ftl), off(ftl, DFG_SWITCHES), off(ftl, FTL_SWITCHES)];
     let eager_dfg = "--useFTLJIT=false --forceEagerCompilation=true";
     // Once exits are forced they all are, so no function would get past the DFG: the FTL has no such mode.
     let stress = format!("--useOSRExitFuzz=true --verboseOSRExitFuzz=false --fireOSRExitFuzzAtOrAfter={PERIOD}");
@@ -30,7 +31,12 @@ pub fn family(program: &str) -> Result<Family> {
         command: [vec![program.to_owned()], words("--useConcurrentJIT=false --validateOptions=true")].concat(),
         modes: vec![
             Forcing::new(Mode::Interpreter, "LLInt", "--useJIT=false"),
-            Forcing::new(Mode::Baseline, "Baseline", "--useLLInt=false --useDFGJIT=false"),
+            // Without the LLInt, the Baseline compiler logs nothing.
+            Forcing::new(
+                Mode::Baseline,
+                "Baseline",
+                "--useDFGJIT=false --thresholdForJITAfterWarmUp=0 --thresholdForJITSoon=0",
+            ),
             Forcing::new(Mode::Maglev, "DFG", eager_dfg),
             Forcing::new(Mode::MaglevDeopt, "DFG", &format!("{eager_dfg} {stress}")),
             Forcing::new(Mode::Turbofan, "FTL", "--forceEagerCompilation=true"),
@@ -41,6 +47,7 @@ pub fn family(program: &str) -> Result<Family> {
         deep_stack: Some("--maxPerThreadStackUsage=7800000".to_owned()),
         evidence: Evidence::Log { flags: words("--reportCompileTimes=true"), read, has_deopts: false },
         has_workers: true,
+        has_console: false,
         files,
         exception_prefix: Some("Exception: "),
     })

@@ -19,8 +19,6 @@ use tempfile::{NamedTempFile, TempDir};
 
 /// The script that pins the clock and randomness for a user's file.
 pub const PINS: &str = include_str!("js/pins.js");
-/// A file that has none of these words needs no pins.
-const PINNED_WORDS: &[&str] = &["Date", "random", "performance", "process", "setTimeout", "setInterval", "console"];
 
 const ANSWER: &str = "\n@tierdiff ";
 const PROBED: &str = "@tierdiff probed";
@@ -31,10 +29,10 @@ const RUNS_PER_WORKER: u32 = 1000;
 const START_UP: Duration = Duration::from_secs(2);
 
 /// Gaps between forced deopts. A user's file runs for much longer than a generated program, so its gaps are wider.
-const PERIODS: [u64; 8] = [211, 53, 13, 101, 29, 7, 409, 3];
-const FILE_PERIOD_FACTOR: u64 = 47;
+const PERIODS: [u64; 8] = [409, 53, 13, 101, 29, 7, 211, 3];
+const FILE_PERIOD_FACTOR: u64 = 23;
 
-const CALIBRATION_CALLS: [u32; 9] = [12, 18, 27, 40, 60, 90, 140, 300, 3000];
+const CALIBRATION_CALLS: [u32; 9] = [12, 18, 27, 40, 60, 90, 140, 1000, 30000];
 
 pub struct Shell {
     family: Family,
@@ -65,13 +63,19 @@ impl Shell {
             match result {
                 Ok(calls) => {
                     let forcing = shell.forcing(mode)?;
-                    let about = if forcing.flags.is_empty() { "no flags".to_owned() } else { forcing.flags.join(" ") };
+                    let about = if forcing.flags.is_empty() {
+                        "no flags".to_owned()
+                    } else {
+                        forcing.flags.join(" ").replace(PERIOD, "N")
+                    };
                     shell.info.modes.push(ModeInfo { mode, tier: forcing.tier.clone(), about });
                     if matches!(mode, Mode::Maglev | Mode::Turbofan | Mode::Interpreter) {
                         shell.info.warm_up = shell.info.warm_up.max(calls * 2);
                     }
                 }
-                Err(error) if mode == Mode::Interpreter => return Err(error.context(format!("cannot use {}", spec.engine))),
+                Err(error) if mode == Mode::Interpreter => {
+                    return Err(error.context(format!("cannot use {}", spec.engine)));
+                }
                 Err(error) => shell.info.missing.push((mode, error.to_string())),
             }
         }
@@ -82,7 +86,11 @@ impl Shell {
     fn calibrate(&self, mode: Mode) -> Result<u32> {
         self.forcing(mode)?;
         let most = CALIBRATION_CALLS.len() - 1;
-        let counts = if matches!(mode, Mode::Maglev | Mode::Turbofan) { &CALIBRATION_CALLS[..] } else { &CALIBRATION_CALLS[most..] };
+        let counts = match mode {
+            Mode::Maglev | Mode::Turbofan => &CALIBRATION_CALLS[..],
+            Mode::Tiered => &CALIBRATION_CALLS[most..],
+            _ => &CALIBRATION_CALLS[most - 1..],
+        };
         for &calls in if is_compiled(mode) { counts } else { &CALIBRATION_CALLS[..1] } {
             let setup = Setup::new(mode, 0, Budget::GENERATED);
             let run = self.run(&Program::script(calibration(calls)), &setup, Way::Proven)?;
@@ -92,7 +100,10 @@ impl Shell {
             if run.proof.ran != Some(0) {
                 // Where deopts are not logged, a second compilation shows that there was one.
                 let deopts = run.proof.deopts.or(run.proof.compilations.map(|count| count - 1));
-                ensure!(!setup.is_stressed() || deopts != Some(0), "this build accepts its flags, but nothing deoptimised");
+                ensure!(
+                    !setup.is_stressed() || deopts != Some(0),
+                    "this build accepts its flags, but nothing deoptimised"
+                );
                 return Ok(calls);
             }
         }
@@ -121,7 +132,10 @@ impl Shell {
             _ => &[],
         };
         // Every mode has a baseline compiler under it, whose log would only be skipped.
-        flags.iter().filter(move |flag| *flag != "--trace-baseline" || matches!(mode, Mode::Baseline | Mode::Tiered)).cloned()
+        flags
+            .iter()
+            .filter(move |flag| *flag != "--trace-baseline" || matches!(mode, Mode::Baseline | Mode::Tiered))
+            .cloned()
     }
 
     /// The source with a probe in each of its own functions and loops, for an engine that needs one.
@@ -140,8 +154,9 @@ impl Shell {
         let start = Instant::now();
         let time = setup.budget.time().saturating_add(if worker.runs == 0 { START_UP } else { Duration::ZERO });
         let stop = worker.process.exchange(request.as_bytes(), time, |out| {
-            let last = out.strip_suffix(b"\n").and_then(|lines| lines.rsplit(|&byte| byte == b'\n').next());
-            last.is_some_and(|line| line.starts_with(&ANSWER.as_bytes()[1..]))
+            // More of the engine's log may follow the answer.
+            out.ends_with(b"\n")
+                && out.rsplit(|&byte| byte == b'\n').any(|line| line.starts_with(&ANSWER.as_bytes()[1..]))
         })?;
         match stop {
             Stop::Answered => {}
@@ -155,8 +170,10 @@ impl Shell {
         }
         let stdout = String::from_utf8_lossy(&worker.process.stdout);
         let (log, answer) = stdout.rsplit_once(ANSWER).context("the worker's answer is cut short")?;
+        let answer = answer.lines().next().unwrap_or_default();
         // Half of a surrogate pair is valid in JavaScript's JSON, but not in Rust's strings.
-        let answer: Answer = serde_json::from_str(answer).or_else(|_| serde_json::from_str(&answer.replace("\\ud", "\\\\ud")))?;
+        let answer: Answer =
+            serde_json::from_str(answer).or_else(|_| serde_json::from_str(&answer.replace("\\ud", "\\\\ud")))?;
         let mut run = Run { elapsed: start.elapsed(), ..Run::default() };
         if way == Way::Proven {
             let log = format!("{log}\n{}", String::from_utf8_lossy(&worker.process.stderr));
@@ -192,7 +209,12 @@ impl Shell {
             _ => process.failure(&stop),
         };
         let overflowed = mentions_overflow(&output) || mentions_overflow(&errors);
-        Ok(Run { seen: Observation { output, ending, digest: None }, overflowed, elapsed: start.elapsed(), ..Run::default() })
+        Ok(Run {
+            seen: Observation { output, ending, digest: None },
+            overflowed,
+            elapsed: start.elapsed(),
+            ..Run::default()
+        })
     }
 
     /// A second run, so that the engine's log never mixes with the output that is compared.
@@ -231,7 +253,8 @@ impl Shell {
         if let Some(origin) = program.origin.as_ref().filter(is_unchanged) {
             return Ok((origin.clone(), None));
         }
-        let beside = program.origin.as_deref().and_then(Path::parent).filter(|home| program.has_imports() && home.is_dir());
+        let beside =
+            program.origin.as_deref().and_then(Path::parent).filter(|home| program.has_imports() && home.is_dir());
         let suffix = if program.loading == Loading::Module { ".mjs" } else { ".cjs" };
         let folder = beside.unwrap_or(self.scratch.path());
         let copy = tempfile::Builder::new().prefix(".tierdiff-").suffix(suffix).tempfile_in(folder);
@@ -246,23 +269,30 @@ impl Shell {
             _ if !is_compiled(mode) => seen(true),
             Evidence::None => Proof::default(),
             Evidence::Probe(_) => seen(log.contains(PROBED)),
-            Evidence::Text { by_mode, .. } => {
-                by_mode.iter().find(|proof| proof.0 == mode).map_or(Proof::default(), |proof| seen(log.contains(&proof.1)))
-            }
+            Evidence::Text { by_mode, .. } => by_mode
+                .iter()
+                .find(|proof| proof.0 == mode)
+                .map_or(Proof::default(), |proof| seen(log.contains(&proof.1))),
             Evidence::Log { read, has_deopts, .. } => {
                 let names = syntax::function_names(program);
-                let is_own = |name: &str| names.contains(name) && !(program.has_helpers() && name.starts_with(HELPER_PREFIX));
+                let is_own =
+                    |name: &str| names.contains(name) && !(program.has_helpers() && name.starts_with(HELPER_PREFIX));
                 let wanted = if mode == Mode::Turboprop { Tier::Turbofan } else { mode.tier() };
                 let (mut compilations, mut deopts) = (0, 0);
                 for event in log.lines().filter_map(read) {
                     match event {
                         Event::Compiled { function, tier } => {
-                            compilations += u64::from((tier == wanted || mode == Mode::Tiered) && function.is_none_or(is_own));
+                            compilations +=
+                                u64::from((tier == wanted || mode == Mode::Tiered) && function.is_none_or(is_own));
                         }
                         Event::Deoptimised { function } => deopts += u64::from(is_own(function)),
                     }
                 }
-                Proof { compilations: Some(compilations), deopts: has_deopts.then_some(deopts), ..seen(compilations > 0) }
+                Proof {
+                    compilations: Some(compilations),
+                    deopts: has_deopts.then_some(deopts),
+                    ..seen(compilations > 0)
+                }
             }
         }
     }
@@ -296,19 +326,21 @@ impl Engine for Shell {
     }
 
     fn command(&self, program: &Program, setup: &Setup) -> CommandLine {
-        let mentions_pinned = program.has_imports() || PINNED_WORDS.iter().any(|word| program.source.contains(word));
-        let pins = program.loading != Loading::Script && mentions_pinned;
+        // The pins also give a `console` to a shell that has none.
+        let lacks_console = !self.family.has_console && program.source.contains("console.") && !program.finds_print();
+        let pins =
+            lacks_console || program.loading != Loading::Script && (program.has_imports() || program.has_clock());
         CommandLine::new(self.words(program, setup), (self.family.files)(program.loading, pins))
     }
 }
 
-/// A function of middling size, which is called `calls` times.
+/// A small function, called `calls` times through a proxy so that it is not inlined into a helper.
 fn calibration(calls: u32) -> String {
     format!(
         "var $log = function (s) {{ (typeof print === 'function' ? print : console.log)('' + s); }};
         function sample(a, b) {{ var c = (a + b.x) | 0; if (c > 1e6) c = c * a - b.y; return (c ^ b.y) + (c & 7); }}
-        function $run(f) {{ for (var i = 0; i < {calls}; i++) [0].forEach(function $call() {{ try {{ f.apply(null, [i, {{ x: 1, y: 2 }}]); }} finally {{}} }}); }}
-        $run(sample); $log(42);"
+        function $run(f) {{ for (var i = 0; i < {calls}; i++) f(i, {{ x: 1, y: 2 }}); }}
+        $run(new Proxy(sample, {{}})); $log(42);"
     )
 }
 
@@ -316,7 +348,8 @@ const UNNAMED: &str = "a value";
 
 /// The first word in `text` that names a class of error.
 pub fn error_name(text: &str) -> &str {
-    let mut names = text.split_whitespace().filter_map(|word| if word == text { Some(word) } else { word.strip_suffix(':') });
+    let mut names =
+        text.split_whitespace().filter_map(|word| if word == text { Some(word) } else { word.strip_suffix(':') });
     names.find(|name| name.ends_with("Error") && name.chars().all(char::is_alphanumeric)).unwrap_or(UNNAMED)
 }
 
@@ -324,7 +357,9 @@ fn thrown(error: &str, output: &str) -> Ending {
     match error_name(error) {
         "SyntaxError" if output.is_empty() => {
             let lines = error.trim().lines().take_while(|line| !line.starts_with("    at "));
-            Ending::SyntaxError(lines.map(|line| line.chars().take(300).collect::<String>()).collect::<Vec<_>>().join("\n"))
+            Ending::SyntaxError(
+                lines.map(|line| line.chars().take(300).collect::<String>()).collect::<Vec<_>>().join("\n"),
+            )
         }
         name => Ending::Threw(name.to_owned()),
     }

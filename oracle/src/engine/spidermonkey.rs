@@ -33,6 +33,7 @@ pub fn family(program: &str) -> Result<Family> {
             _ => "inIon() === true",
         }),
         has_workers: true,
+        has_console: true,
         files,
         exception_prefix: None,
     })

@@ -19,7 +19,8 @@ const TOP_TIER_SWITCHES: &str = "use-osr use-inlining turbo-inlining turbo-inlin
 
 pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Family> {
     let listing = ask(program, &[if name == "node" { "--v8-options" } else { "--help" }])?.replace('_', "-");
-    let listed: HashSet<&str> = listing.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()).collect();
+    let listed: HashSet<&str> =
+        listing.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()).collect();
     let has = |flag: &str| listed.contains(flag);
     // Of the flags in `text`, those that this build has.
     let known = |text: &str| {
@@ -35,8 +36,16 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         _ => ("--no-opt", "--no-opt --always-sparkplug"),
     };
     let maglev = known("--maglev --no-turbofan --no-lazy-feedback-allocation --invocation-count-for-maglev=5");
-    let hot = if has("invocation-count-for-turbofan") { "--invocation-count-for-turbofan=10" } else { "--interrupt-budget=1000" };
-    let turbofan = known(&format!("--no-maglev --no-lazy-feedback-allocation {hot}"));
+    let hot = if has("invocation-count-for-turbofan") {
+        "--invocation-count-for-turbofan=10"
+    } else if has("self-opt-count") {
+        // In these releases a call spends much less of the budget.
+        "--interrupt-budget=40 --self-opt-count=10"
+    } else {
+        "--interrupt-budget=400"
+    };
+    let turbofan =
+        known(&format!("--no-maglev --no-lazy-feedback-allocation --minimum-invocations-after-ic-update=5 {hot}"));
     let stress = format!("--deopt-every-n-times={PERIOD}");
     let mut modes = vec![
         Forcing::new(Mode::Interpreter, bottom, unoptimised),
@@ -53,11 +62,14 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         modes.push(Forcing::new(Mode::MaglevDeopt, "Maglev", &format!("{maglev} {stress}")));
     }
     // `turboprop` is whichever second pipeline the release has for its top tier.
-    let second = [("turbo", "Turbofan", crankshaft), ("turboprop", "TurboProp", true), ("turbolev", "Turbolev", major >= 14)];
+    let second =
+        [("turbo", "Turbofan", crankshaft), ("turboprop", "TurboProp", true), ("turbolev", "Turbolev", major >= 14)];
     if let Some((flag, tier, _)) = second.into_iter().find(|&(flag, _, ready)| ready && has(flag)) {
         modes.push(Forcing::new(Mode::Turboprop, tier, &format!("{turbofan} --{flag}")));
     }
-    let off = |tier, names: &'static str| names.split_whitespace().filter(|name| has(name)).map(move |name| (tier, format!("--no-{name}")));
+    let off = |tier, names: &'static str| {
+        names.split_whitespace().filter(|name| has(name)).map(move |name| (tier, format!("--no-{name}")))
+    };
     // Older releases describe each deopt over many lines, which would slow a campaign down.
     let has_deopts = major >= 9;
     let log = known(&format!("--trace-opt --trace-baseline {}", if has_deopts { "--trace-deopt" } else { "" }));
@@ -72,6 +84,7 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         deep_stack: Some("--stack-size=6000".to_owned()),
         evidence: Evidence::Log { flags: words(&log), read, has_deopts },
         has_workers: true,
+        has_console: true,
         files: if name == "node" { node_files } else { d8_files },
         exception_prefix: None,
     })
@@ -90,7 +103,8 @@ fn d8_files(loading: Loading, pins: bool) -> Vec<Word> {
 }
 
 fn read(line: &str) -> Option<Event<'_>> {
-    let subject = ["<JSFunction ", "<JS Function ", "<SharedFunctionInfo"].iter().find_map(|tag| line.split_once(tag))?.1;
+    let subject =
+        ["<JSFunction ", "<JS Function ", "<SharedFunctionInfo"].iter().find_map(|tag| line.split_once(tag))?.1;
     let function = subject.trim_start().split([' ', '(', '>']).next()?;
     if line.starts_with("[bailout ") || line.starts_with("[deoptimizing ") {
         return Some(Event::Deoptimised { function });

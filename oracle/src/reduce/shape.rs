@@ -1,7 +1,7 @@
 //! What the reducer needs of a syntax tree, as spans of the source. Edits are made to the text, since a printer may
 //! change what a program means.
 
-use crate::program::Loading;
+use crate::program::{Loading, finds_print};
 use crate::syntax::with_tree;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{self, Expression, Statement};
@@ -80,9 +80,14 @@ impl Shape {
         with_tree(source, loading, |tree| {
             let mut shape = Shape::default();
             shape.visit_program(tree);
-            let finds_print = |span: &Span| ["typeof print", "this.print"].iter().any(|test| source[*span].contains(test));
-            let declarations = tree.body.iter().filter(|statement| matches!(statement, Statement::VariableDeclaration(_)));
-            shape.pinned = declarations.map(GetSpan::span).filter(|span| span.size() < 200).filter(finds_print).collect();
+
+            let declarations =
+                tree.body.iter().filter(|statement| matches!(statement, Statement::VariableDeclaration(_)));
+            shape.pinned = declarations
+                .map(GetSpan::span)
+                .filter(|span| span.size() < 200)
+                .filter(|&span| finds_print(&source[span]))
+                .collect();
             shape
         })
     }
@@ -111,7 +116,9 @@ impl Shape {
     fn function(&mut self, function: &ast::Function) -> Option<()> {
         let body = function.body.as_ref().filter(|_| function.is_declaration())?;
         let result = match &body.statements[..] {
-            [Statement::ReturnStatement(only)] if body.directives.is_empty() => only.argument.as_ref().map(GetSpan::span),
+            [Statement::ReturnStatement(only)] if body.directives.is_empty() => {
+                only.argument.as_ref().map(GetSpan::span)
+            }
             _ => None,
         };
         let is_plain = !function.generator && !function.r#async;
@@ -156,7 +163,10 @@ impl<'a> Visit<'a> for Shape {
     fn visit_expression(&mut self, expression: &Expression<'a>) {
         let is_primary = expression.is_literal()
             || expression.is_member_expression()
-            || matches!(expression, Expression::Identifier(_) | Expression::CallExpression(_) | Expression::ArrayExpression(_));
+            || matches!(
+                expression,
+                Expression::Identifier(_) | Expression::CallExpression(_) | Expression::ArrayExpression(_)
+            );
         let class = if is_primary { Class::Primary } else { Class::Expression };
         self.within(expression.span(), class, |shape| walk::walk_expression(shape, expression));
     }
@@ -174,7 +184,11 @@ impl<'a> Visit<'a> for Shape {
             AstKind::NewExpression(call) => self.list(&call.arguments, true),
             AstKind::CallExpression(call) => {
                 self.list(&call.arguments, true);
-                self.calls.push(Call { span: call.span, callee: call.callee.span(), arguments: spans(&call.arguments) });
+                self.calls.push(Call {
+                    span: call.span,
+                    callee: call.callee.span(),
+                    arguments: spans(&call.arguments),
+                });
             }
             AstKind::VariableDeclaration(declaration) => {
                 self.list(&declaration.declarations, true);
@@ -191,7 +205,8 @@ impl<'a> Visit<'a> for Shape {
             }
             AstKind::TryStatement(attempt) if attempt.finalizer.is_some() => {
                 let handler = attempt.handler.as_ref().map(|handler| handler.span);
-                self.optional.extend(handler.into_iter().flat_map(|span| [span, Span::new(span.end, attempt.span.end)]));
+                self.optional
+                    .extend(handler.into_iter().flat_map(|span| [span, Span::new(span.end, attempt.span.end)]));
             }
             AstKind::ForStatement(repeat) => self.optional.extend(repeat.init.as_ref().map(GetSpan::span)),
             AstKind::Class(class) => {
@@ -207,7 +222,9 @@ impl<'a> Visit<'a> for Shape {
             AstKind::ObjectProperty(property) if property.shorthand => self.shorthands.push(property.key.span()),
             AstKind::BindingProperty(property) if property.shorthand => self.shorthands.push(property.key.span()),
             AstKind::ImportSpecifier(import) => self.shorthands.push(import.local.span),
-            AstKind::NumericLiteral(number) if number.value.fract() == 0.0 => self.integers.push((number.span, number.value as u64)),
+            AstKind::NumericLiteral(number) if number.value.fract() == 0.0 => {
+                self.integers.push((number.span, number.value as u64))
+            }
             _ => {}
         }
     }
