@@ -44,13 +44,16 @@ fn machine_state() -> ([usize; 12], usize) {
     (saved, stack_pointer)
 }
 
+/// Given a test for being marked, gives more cells to keep. It is asked again until it gives none.
+pub type MoreRoots<'a> = &'a dyn Fn(&dyn Fn(usize) -> bool) -> Vec<usize>;
+
 impl Heap {
     /// Frees every cell that neither `roots` nor the native stack below `stack_base` reaches.
     ///
     /// # Safety
     /// The ranges are readable and word-aligned, and `stack_base` is in a caller's frame on this thread.
     #[inline(never)]
-    pub unsafe fn collect(&self, roots: &[Range<usize>], stack_base: usize) {
+    pub unsafe fn collect(&self, roots: &[Range<usize>], stack_base: usize, more_roots: MoreRoots) {
         let (registers, stack_pointer) = machine_state();
         let space = &mut *self.space.borrow_mut();
         space.blocks.iter_mut().for_each(|block| block.marks.fill(0));
@@ -63,6 +66,11 @@ impl Heap {
         pending.extend([stack_pointer..stack_base, registers.start as usize..registers.end as usize]);
         // SAFETY: by this function's contract.
         unsafe { self.mark(&mut space.blocks, pending) };
+        while let cells @ [_, ..] = &more_roots(&|address| self.is_marked(&space.blocks, address))[..] {
+            let words = cells.as_ptr_range();
+            // SAFETY: the range is that of a live slice of words.
+            unsafe { self.mark(&mut space.blocks, Vec::from([words.start as usize..words.end as usize])) };
+        }
         sweep(space);
         self.allowance.set(space.live_bytes.max(MIN_ALLOWANCE) as isize);
     }
@@ -93,7 +101,10 @@ impl Heap {
 
     /// Whether the cell around `address` survived the collection that has just run.
     pub fn survived(&self, address: usize) -> bool {
-        let blocks = &self.space.borrow().blocks;
+        self.is_marked(&self.space.borrow().blocks, address)
+    }
+
+    fn is_marked(&self, blocks: &[Block], address: usize) -> bool {
         locate(blocks, address.wrapping_sub(self.region.start() as usize))
             .is_some_and(|(index, cell, _)| blocks[index].marks[cell / 64] >> (cell % 64) & 1 == 1)
     }

@@ -178,6 +178,19 @@ impl<T: Copy> GcArray<T> {
         self.fields()[index].set(value);
     }
 
+    /// The same array without its first item, whose place the header takes.
+    ///
+    /// # Safety
+    /// The array is not used again through any other pointer.
+    pub unsafe fn without_first(self) -> GcArray<T> {
+        assert!(size_of::<T>() == 8 && self.len() > 1);
+        // SAFETY: the first item is as large as a header, and a pointer into a cell keeps all of it alive.
+        unsafe {
+            self.0.add(1).write([0, self.len() as u32 - 1]);
+            GcArray(self.0.add(1), PhantomData)
+        }
+    }
+
     /// Copies `count` items from `source`, which may be this array.
     pub fn copy_from(self, at: usize, source: GcArray<T>, from: usize, count: usize) {
         assert!(at + count <= self.len() && from + count <= source.len());

@@ -32,10 +32,15 @@ const LETTERS: &str = "dgimsuvy";
 impl Flags {
     /// Parses letters such as `gi`.
     pub fn parse(letters: &str) -> Result<Self, Error> {
+        Self::from_units(letters.encode_utf16())
+    }
+
+    /// As [`Flags::parse`], from UTF-16.
+    pub fn from_units(letters: impl Iterator<Item = u16>) -> Result<Self, Error> {
         const INVALID: Error = Error("invalid flags");
         let mut flags = Self::empty();
-        for letter in letters.chars() {
-            let flag = Self::from_letter(letter).filter(|&flag| !flags.contains(flag));
+        for letter in letters {
+            let flag = char::from_u32(letter.into()).and_then(Self::from_letter).filter(|&flag| !flags.contains(flag));
             flags |= flag.ok_or(INVALID)?;
         }
         if flags.contains(Self::UNICODE | Self::UNICODE_SETS) { Err(INVALID) } else { Ok(flags) }

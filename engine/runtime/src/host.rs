@@ -58,9 +58,13 @@ impl Vm {
         self.jobs = Some(jobs);
     }
 
+    pub fn has_jobs(&self) -> bool {
+        self.jobs.is_some()
+    }
+
     /// Runs jobs until none is left, or one throws.
     pub fn run_jobs(&mut self) -> JsResult<()> {
-        while let Some(batch) = self.jobs.take() {
+        while let Some(batch) = self.between_jobs.map_or(Ok(()), |hook| hook(self)).map(|()| self.jobs.take())? {
             for QueuedJob(job, arguments, realm) in batch.iter() {
                 self.charge(1)?;
                 self.in_realm(realm, |vm| job(vm, arguments.as_slice()))?;

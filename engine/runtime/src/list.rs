@@ -54,6 +54,12 @@ impl<T: Copy + 'static> List<T> {
         Some(last)
     }
 
+    /// Keeps the items that `keep` accepts, in order.
+    pub fn retain(self, mut keep: impl FnMut(T) -> bool) {
+        let kept = self.iter().filter(|&item| keep(item)).enumerate().map(|(index, item)| self.set(index, item));
+        self.truncate(kept.count());
+    }
+
     pub fn truncate(self, length: usize) {
         self.0.length.set(length.min(self.len()));
         if length == 0 {

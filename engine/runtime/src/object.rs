@@ -124,6 +124,13 @@ impl Object {
         self.shape.set(next);
     }
 
+    /// Removes the first of two or more dense elements, in constant time.
+    pub fn drop_first_element(&self) {
+        // SAFETY: only this object holds its elements, and no tier keeps them across a call.
+        self.elements.set(unsafe { self.elements().without_first() }.address());
+        self.header.length.set(self.length() - 1);
+    }
+
     /// Makes room for the slot at `location`, which is the next one.
     #[inline]
     pub(crate) fn grow_for(&self, vm: &Vm, location: Location) {

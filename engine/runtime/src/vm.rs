@@ -92,6 +92,9 @@ pub struct Vm {
     pub(crate) megamorphic: MegamorphicCache,
     pub(crate) externals: RefCell<Vec<(usize, Rc<dyn Any>)>>,
     pub(crate) weak_references: RefCell<Vec<Gc<Weak>>>,
+    pub(crate) ephemerons: RefCell<Vec<crate::External<crate::Ephemerons>>>,
+    /// Runs before each batch of jobs and when none is left, and may queue more.
+    pub between_jobs: Option<fn(&mut Vm) -> JsResult<()>>,
     pub(crate) states: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
 }
 
@@ -152,6 +155,8 @@ impl Vm {
             megamorphic: MegamorphicCache::new(),
             externals: RefCell::default(),
             weak_references: RefCell::default(),
+            ephemerons: RefCell::default(),
+            between_jobs: None,
             states: RefCell::default(),
         });
         vm.empty_list = Some(GcArray::new(&vm.heap, 0, Value::HOLE));
@@ -190,6 +195,8 @@ impl Vm {
         self.interned.get_mut().clone_from(&snapshot.interned);
         self.externals.get_mut().clone_from(&snapshot.externals);
         self.weak_references.get_mut().clear();
+        self.ephemerons.get_mut().clear();
+        self.between_jobs = None;
         self.states.get_mut().clear();
         self.megamorphic.clear();
         self.dependencies.take();

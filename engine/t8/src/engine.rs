@@ -33,6 +33,7 @@ impl Engine {
 
     /// Installs the standard library, `print` and `console` in the current realm.
     pub fn fill_realm(vm: &mut Vm) {
+        t8_builtins::install(vm);
         t8_runtime::language::install(vm);
         crate::console::install(vm);
         vm.mark_known_natives();

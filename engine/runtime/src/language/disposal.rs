@@ -13,7 +13,7 @@ struct Resource {
 }
 
 /// A DisposeCapability Record, with the state of DisposeResources.
-pub(super) struct DisposeStack {
+pub struct DisposeStack {
     resources: List<Resource>,
     error: Field<Option<Value>>,
     needs_await: Field<bool>,
@@ -21,20 +21,6 @@ pub(super) struct DisposeStack {
 }
 
 impl Payload for DisposeStack {}
-
-pub(super) fn create(vm: &Vm) -> Obj {
-    let stack = DisposeStack {
-        resources: List::new(vm),
-        error: None.into(),
-        needs_await: false.into(),
-        has_awaited: false.into(),
-    };
-    vm.new_object_with(None, stack)
-}
-
-pub(super) fn stack<'a>(value: Value) -> &'a DisposeStack {
-    value.data().expect("the bytecode keeps its own stack")
-}
 
 impl Vm {
     /// The `SuppressedError` for an `error` that was thrown while `suppressed` was on its way out.
@@ -47,6 +33,28 @@ impl Vm {
 }
 
 impl DisposeStack {
+    /// An object that holds an empty stack.
+    pub fn create(vm: &Vm) -> Obj {
+        let stack = DisposeStack {
+            resources: List::new(vm),
+            error: None.into(),
+            needs_await: false.into(),
+            has_awaited: false.into(),
+        };
+        vm.new_object_with(None, stack)
+    }
+
+    /// The stack in an object that [`DisposeStack::create`] made.
+    pub fn of<'a>(value: Value) -> &'a DisposeStack {
+        value.data().expect("the caller keeps its own stack")
+    }
+
+    /// Adds a callback with no resource.
+    pub fn defer(&self, vm: &Vm, callback: Value, is_async: bool) {
+        self.resources
+            .push(vm, Resource { value: Value::UNDEFINED, method: Some(callback), is_async, is_fallback: false });
+    }
+
     /// AddDisposableResource.
     pub fn add(&self, vm: &mut Vm, value: Value, is_async: bool) -> JsResult<()> {
         let mut resource = Resource { value, method: None, is_async, is_fallback: false };

@@ -16,8 +16,9 @@ mod modules;
 mod promise;
 
 pub(crate) use compile::compile_function;
+pub use disposal::DisposeStack;
 pub use modules::ModuleLoader;
-pub use promise::{Capability, Promise};
+pub use promise::{Capability, Promise, Settlement, settlement};
 
 use crate::{Context, Gc, IteratorRecord, JsResult, Key, Obj, ResumeMode, Value, Vm, WellKnown};
 use t8_bytecode::{Intrinsic, MethodKind};
@@ -175,14 +176,14 @@ pub fn call_intrinsic(vm: &mut Vm, intrinsic: Intrinsic, values: &[Value]) -> Js
         AsyncFunctionReject => async_functions::settle(vm, args.object(0), Err(values[1])),
         Await => async_functions::suspend_until(vm, args.object(0), values[1]),
 
-        CreateDisposeStack => Ok(disposal::create(vm).into()),
-        AddDisposableResource => disposal::stack(values[0]).add(vm, values[1], args.flag(2)).map(|()| values[1]),
+        CreateDisposeStack => Ok(DisposeStack::create(vm).into()),
+        AddDisposableResource => DisposeStack::of(values[0]).add(vm, values[1], args.flag(2)).map(|()| values[1]),
         RecordDisposalError => {
-            disposal::stack(values[0]).record(vm, values[1]);
+            DisposeStack::of(values[0]).record(vm, values[1]);
             Ok(Value::UNDEFINED)
         }
-        DisposeResources => disposal::stack(values[0]).dispose(vm),
-        FinishDisposal => nothing(disposal::stack(values[0]).finish(vm)),
+        DisposeResources => DisposeStack::of(values[0]).dispose(vm),
+        FinishDisposal => nothing(DisposeStack::of(values[0]).finish(vm)),
 
         LoadImport => Ok(modules::read_binding(values[0], values[1])),
         GetImportMeta => Ok(modules::import_meta(vm, args.object(0)).into()),

@@ -3,7 +3,7 @@
 use crate::{Args, Attributes, Field, GcArray, Job, JsResult, List, Obj, Payload, Value, Vm, WellKnown};
 
 /// A value, or a reason.
-pub(super) type Settlement = Result<Value, Value>;
+pub type Settlement = Result<Value, Value>;
 
 /// A job that waits for a promise, with its first arguments.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ fn slots<'a>(promise: Obj) -> &'a Promise {
 }
 
 /// How the promise settled, from the arguments of a job that waited for it.
-pub(super) fn settlement(arguments: &[Value]) -> Settlement {
+pub fn settlement(arguments: &[Value]) -> Settlement {
     match *arguments {
         [.., Value::TRUE, value] => Ok(value),
         [.., reason] => Err(reason),
@@ -100,7 +100,8 @@ impl Vm {
         )
     }
 
-    pub(super) fn new_plain_promise(&self) -> Obj {
+    /// A pending promise of the current realm.
+    pub fn new_plain_promise(&self) -> Obj {
         self.new_promise(self.well_known(WellKnown::PromisePrototype))
     }
 
@@ -132,7 +133,8 @@ impl Vm {
         self.finish_promise(promise, Err(reason));
     }
 
-    pub(super) fn settle_promise(&mut self, promise: Obj, settlement: Settlement) -> JsResult<()> {
+    /// Resolves or rejects.
+    pub fn settle_promise(&mut self, promise: Obj, settlement: Settlement) -> JsResult<()> {
         match settlement {
             Ok(value) => self.resolve_promise(promise, value)?,
             Err(reason) => self.reject_promise(promise, reason),

@@ -1,0 +1,12 @@
+const record = Object.fromEntries(words.slice(0, 12).map((word, i) => ["_" + word, i]));
+const add = (a, b) => a + b;
+bench("keys, values, entries", repeat(200, () => [Object.keys(record), Object.values(record), Object.entries(record)]));
+bench("assign", repeat(500, () => Object.assign({}, record)));
+bench("create, getPrototypeOf", repeat(2000, () => Object.getPrototypeOf(Object.create(record))));
+bench("defineProperty", repeat(1000, (i) => Object.defineProperty({}, "x", { value: i, enumerable: true })));
+bench("hasOwnProperty", repeat(1000, (i) => record.hasOwnProperty(words[i])));
+bench("toString", repeat(2000, () => Object.prototype.toString.call(numbers)));
+bench("freeze", repeat(1000, (i) => Object.freeze({ a: i, b: i })));
+bench("call, apply, bind", repeat(1000, (i) => add.call(null, i, 1) + add.apply(null, [i, 1]) + add.bind(null, i)(1)));
+bench("Reflect, Proxy", repeat(1000, () => new Proxy(record, { get: Reflect.get }).missing));
+bench("Error", repeat(1000, () => new RangeError("out of range")));

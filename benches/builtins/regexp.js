@@ -1,0 +1,11 @@
+bench("test", repeat(1000, (i) => /^[a-f\d]+$/i.test(words[i])));
+bench("exec", repeat(1000, (i) => /(\d+)([a-z]+)/.exec(words[i])));
+bench("match all", () => prose.match(/\b\w+\d\b/g));
+bench("matchAll with names", () => [...prose.matchAll(/(?<first>[A-Z])(?<rest>\w*),/g)]);
+bench("replace with template", () => prose.replace(/(\w)(\w+)/g, "$2$1"));
+bench("replace with function", () => prose.replace(/\d+/g, (digits) => digits.length));
+bench("replace short", repeat(1000, (i) => words[i].replace(/^\s+|\s+$/g, "")));
+bench("split", () => prose.split(/,?\s+/));
+bench("search alternatives", () => prose.search(/alpha|beta\d{3}|(?:gamma|delta)+!/));
+bench("backtrack", () => /^(?:\w+\s?)*!/.test("some words to try"));
+bench("compile", repeat(200, (i) => new RegExp(`^(${words[i]}|[a-z]{${i}})+$`).test("a")));

@@ -1,0 +1,11 @@
+bench("charCodeAt, charAt", repeat(5000, (i) => prose.charAt(prose.charCodeAt(i))));
+bench("indexOf, includes", repeat(100, (i) => prose.indexOf(words[i * 9]) + prose.includes("!")));
+bench("slice, substring", repeat(2000, (i) => prose.slice(i, i + 20).substring(3, 9)));
+bench("startsWith, endsWith", repeat(1000, (i) => words[i].startsWith("a") || words[i].endsWith("b")));
+bench("split", () => prose.split(" "));
+bench("replaceAll", () => prose.replaceAll(" ", "_"));
+bench("case", repeat(1000, (i) => words[i].toUpperCase().toLowerCase()));
+bench("pad, trim, repeat", repeat(1000, (i) => words[i].padStart(12).trim().repeat(3)));
+bench("fromCharCode", repeat(2000, (i) => String.fromCharCode(i & 127, 65)));
+bench("iterate", () => [...prose]);
+bench("URI coding", () => decodeURIComponent(encodeURIComponent(prose)));

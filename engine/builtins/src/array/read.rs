@@ -1,0 +1,194 @@
+//! The methods that only read, which arrays (§23.1.3) and typed arrays (§23.2.3) share.
+
+use std::cell::RefCell;
+
+use t8_runtime::{Args, JsResult, Str, StringBuilder, Value, Vm};
+
+use super::indexed::Indexed;
+use super::iterator::{self, Yield};
+use crate::define::Builtin;
+use crate::operations::{absolute_index, clamped_index, defined};
+
+pub fn install<const TYPED: bool>(vm: &Vm, prototype: Builtin) {
+    fn run<const TYPED: bool>(vm: &mut Vm, args: Args, method: fn(&mut Vm, Args, Indexed) -> JsResult) -> JsResult {
+        let array = Indexed::this::<TYPED>(vm, args)?;
+        method(vm, args, array)
+    }
+    prototype
+        .method("at", 1, |vm, args| run::<TYPED>(vm, args, at))
+        .method("entries", 0, |vm, args| iterator::create::<TYPED>(vm, args, Yield::Entries))
+        .method("every", 1, |vm, args| {
+            run::<TYPED>(vm, args, |vm, args, array| Ok((!reaches(vm, args, array, Some(false))?).into()))
+        })
+        .method("find", 1, |vm, args| run::<TYPED>(vm, args, find::<false, false>))
+        .method("findIndex", 1, |vm, args| run::<TYPED>(vm, args, find::<false, true>))
+        .method("findLast", 1, |vm, args| run::<TYPED>(vm, args, find::<true, false>))
+        .method("findLastIndex", 1, |vm, args| run::<TYPED>(vm, args, find::<true, true>))
+        .method("forEach", 1, |vm, args| {
+            run::<TYPED>(vm, args, |vm, args, array| reaches(vm, args, array, None).map(|_| Value::UNDEFINED))
+        })
+        .method("includes", 1, |vm, args| run::<TYPED>(vm, args, includes))
+        .method("indexOf", 1, |vm, args| run::<TYPED>(vm, args, index_of))
+        .method("join", 1, |vm, args| run::<TYPED>(vm, args, join))
+        .method("keys", 0, |vm, args| iterator::create::<TYPED>(vm, args, Yield::Keys))
+        .method("lastIndexOf", 1, |vm, args| run::<TYPED>(vm, args, last_index_of))
+        .method("reduce", 1, |vm, args| run::<TYPED>(vm, args, reduce::<false>))
+        .method("reduceRight", 1, |vm, args| run::<TYPED>(vm, args, reduce::<true>))
+        .method("some", 1, |vm, args| {
+            run::<TYPED>(vm, args, |vm, args, array| reaches(vm, args, array, Some(true)).map(Value::from))
+        })
+        .method("toLocaleString", 0, |vm, args| run::<TYPED>(vm, args, to_locale_string))
+        .method("values", 0, |vm, args| iterator::create::<TYPED>(vm, args, Yield::Values))
+        .alias(vm.names.symbol_iterator, "values");
+}
+
+const NOT_FOUND: Value = Value::int(-1);
+
+fn indices<const BACKWARDS: bool>(length: u64) -> impl Iterator<Item = u64> {
+    (0..length).map(move |step| if BACKWARDS { length - 1 - step } else { step })
+}
+
+/// §23.1.3.1 Array.prototype.at.
+fn at(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
+    let index = absolute_index(vm, args.get(0), array.length)? as u64;
+    if index < array.length { array.get(vm, index) } else { Ok(Value::UNDEFINED) }
+}
+
+/// `every`, `some` and `forEach`: calls back for each element, and says whether it stopped at the answer `stop`.
+fn reaches(vm: &mut Vm, args: Args, array: Indexed, stop: Option<bool>) -> JsResult<bool> {
+    vm.require_callable(args.get(0))?;
+    for index in 0..array.length {
+        if let Some(element) = array.visit(vm, index)?
+            && Some(array.call_back(vm, args, element, index)?.to_boolean()) == stop
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// §23.1.3.12.1 FindViaPredicate.
+fn find<const BACKWARDS: bool, const INDEX: bool>(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
+    vm.require_callable(args.get(0))?;
+    for index in indices::<BACKWARDS>(array.length) {
+        let element = array.get(vm, index)?;
+        if array.call_back(vm, args, element, index)?.to_boolean() {
+            return Ok(if INDEX { index.into() } else { element });
+        }
+    }
+    Ok(if INDEX { NOT_FOUND } else { Value::UNDEFINED })
+}
+
+/// The first of `elements` that strictly equals `wanted`, with a loop for each type.
+fn position_in(vm: &mut Vm, elements: &[Value], wanted: Value) -> JsResult<Option<usize>> {
+    let position = match wanted.as_number() {
+        Some(number) => elements.iter().position(|element| element.as_number() == Some(number)),
+        None if wanted.is_string() || wanted.is_bigint() => {
+            elements.iter().position(|element| element.strict_equals(vm, wanted))
+        }
+        None => elements.iter().position(|&element| element == wanted),
+    };
+    vm.charge(position.unwrap_or(elements.len()) as u64).map(|()| position)
+}
+
+/// §23.1.3.16 Array.prototype.includes.
+fn includes(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
+    if array.length == 0 {
+        return Ok(Value::FALSE);
+    }
+    let (wanted, start) = (args.get(0), clamped_index(vm, args.get(1), array.length)?);
+    if let Some(elements) = array.dense(vm).filter(|_| !wanted.is_undefined() && wanted.strict_equals(vm, wanted)) {
+        return Ok(position_in(vm, &elements[start as usize..], wanted)?.is_some().into());
+    }
+    for index in start..array.length {
+        if array.get(vm, index)?.same_value_zero(vm, wanted) {
+            return Ok(Value::TRUE);
+        }
+    }
+    Ok(Value::FALSE)
+}
+
+fn search(vm: &mut Vm, array: Indexed, indices: impl Iterator<Item = u64>, wanted: Value) -> JsResult {
+    for index in indices {
+        if array.get_present(vm, index)?.is_some_and(|element| element.strict_equals(vm, wanted)) {
+            return Ok(index.into());
+        }
+    }
+    Ok(NOT_FOUND)
+}
+
+/// §23.1.3.17 Array.prototype.indexOf.
+fn index_of(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
+    if array.length == 0 {
+        return Ok(NOT_FOUND);
+    }
+    let start = clamped_index(vm, args.get(1), array.length)?;
+    if let Some(elements) = array.dense(vm) {
+        let offset = position_in(vm, &elements[start as usize..], args.get(0))?;
+        return Ok(offset.map_or(NOT_FOUND, |offset| (start + offset as u64).into()));
+    }
+    search(vm, array, start..array.length, args.get(0))
+}
+
+/// §23.1.3.20 Array.prototype.lastIndexOf.
+fn last_index_of(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
+    let last =
+        if args.len() > 1 && array.length > 0 { absolute_index(vm, args.get(1), array.length)? } else { i64::MAX };
+    let end = last.saturating_add(1).clamp(0, array.length as i64) as u64;
+    search(vm, array, indices::<true>(end), args.get(0))
+}
+
+/// §23.1.3.24 Array.prototype.reduce and §23.1.3.25 Array.prototype.reduceRight.
+fn reduce<const BACKWARDS: bool>(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
+    let callback = vm.require_callable(args.get(0))?;
+    let mut accumulator = args.values().get(1).copied();
+    for index in indices::<BACKWARDS>(array.length) {
+        let Some(element) = array.visit(vm, index)? else { continue };
+        accumulator = Some(match accumulator {
+            Some(so_far) => {
+                vm.call(callback, Value::UNDEFINED, &[so_far, element, index.into(), array.object.into()])?
+            }
+            None => element,
+        });
+    }
+    accumulator.ok_or_else(|| vm.type_error("Reduce of empty array with no initial value"))
+}
+
+/// §23.1.3.18 Array.prototype.join.
+fn join(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
+    let separator = defined(args.get(0)).map_or(Ok(vm.string(",")), |separator| vm.to_string(separator))?;
+    join_with(vm, array, separator, |_, element| Ok(element))
+}
+
+/// §23.1.3.32 Array.prototype.toLocaleString.
+fn to_locale_string(vm: &mut Vm, _: Args, array: Indexed) -> JsResult {
+    join_with(vm, array, vm.string(","), |vm, element| vm.invoke(element, vm.key("toLocaleString"), &[]))
+}
+
+/// The addresses of the objects being joined. As in every engine, an array inside itself counts as empty.
+#[derive(Default)]
+struct Joining(RefCell<Vec<usize>>);
+
+fn join_with(vm: &mut Vm, array: Indexed, separator: Str, prepare: fn(&mut Vm, Value) -> JsResult) -> JsResult {
+    let joining = vm.state::<Joining>();
+    if joining.0.borrow().contains(&array.object.address()) {
+        return Ok(vm.string("").into());
+    }
+    vm.check_string_length(separator.len().saturating_mul(array.length.saturating_sub(1) as usize))?;
+    joining.0.borrow_mut().push(array.object.address());
+    let mut joined = StringBuilder::default();
+    let outcome = (0..array.length).try_for_each(|index| {
+        if index > 0 {
+            joined.push(vm, separator);
+        }
+        let element = array.get(vm, index)?;
+        if !element.is_nullish() {
+            let piece = prepare(vm, element).and_then(|element| vm.to_string(element))?;
+            joined.push(vm, piece);
+        }
+        vm.check_string_length(joined.len()).map(drop)
+    });
+    joining.0.borrow_mut().pop();
+    outcome?;
+    crate::string::finish(vm, joined)
+}
