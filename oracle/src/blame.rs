@@ -53,7 +53,8 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
         blame.grounds = Grounds { innocent: Vec::new(), sufficient: vec![rule], asserted: true };
     } else if !switches.is_empty() && !case.fails(&without(setup, &switches))? {
         // Switches return in pipeline order; the one whose return brings the failure back is at fault.
-        let back = first_true(0, switches.len() as u64, |on| case.fails(&without(setup, &switches[on as usize..])))? as usize;
+        let back =
+            first_true(0, switches.len() as u64, |on| case.fails(&without(setup, &switches[on as usize..])))? as usize;
         blame.grounds.sufficient = switches[back - 1..].to_vec();
         blame.grounds.innocent = switches[back..].to_vec();
     }
@@ -145,7 +146,10 @@ impl Blame {
                 let kind = if difference.kind == Kind::Allowed { Kind::Mismatch } else { difference.kind };
                 let subject = self.pass.clone().unwrap_or_else(|| kind.to_string());
                 let parts = self.cure.iter().chain(&self.operations).map(String::as_str);
-                (format!("{}-{tier}-{subject}", info.identity.name), format!("{kind} {}", parts.collect::<Vec<_>>().join(" ")))
+                (
+                    format!("{}-{tier}-{subject}", info.identity.name),
+                    format!("{kind} {}", parts.collect::<Vec<_>>().join(" ")),
+                )
             }
         };
         let name = name.to_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");

@@ -100,9 +100,12 @@ pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way:
         }
         comparison.features.append(&mut run.insight.features);
         let is_comparable = matches!(run.seen.ending, Ending::Endless | Ending::SyntaxError(_));
-        match (unusable(engine, &run).filter(|_| !is_comparable), disagreement(&base.seen, &run.seen), &mut difference) {
+        match (unusable(engine, &run).filter(|_| !is_comparable), disagreement(&base.seen, &run.seen), &mut difference)
+        {
             (Some(verdict), _, _) => comparison.verdict = verdict,
-            (None, Some(_), Some(difference)) if !difference.modes.contains(&setup.mode) => difference.modes.push(setup.mode),
+            (None, Some(_), Some(difference)) if !difference.modes.contains(&setup.mode) => {
+                difference.modes.push(setup.mode)
+            }
             (None, Some(kind), None) => difference = Some(differ(kind, setup, run.seen)),
             _ => {}
         }
@@ -133,7 +136,9 @@ pub(crate) fn unusable(engine: &dyn Engine, run: &Run) -> Option<Verdict> {
         Ending::Endless => ("budget", "it did not finish within its budget of time and output"),
         Ending::Exhausted => ("memory", "it ran out of memory, or of budget inside a built-in"),
         Ending::Interrupted => ("interrupted", "it was interrupted"),
-        _ if run.overflowed && !engine.info().exact => ("stack", "the stack overflowed, which each tier does elsewhere"),
+        _ if run.overflowed && !engine.info().exact => {
+            ("stack", "the stack overflowed, which each tier does elsewhere")
+        }
         _ => return None,
     };
     Some(Verdict::Inconclusive(reason, message.to_owned()))
@@ -166,7 +171,8 @@ pub(crate) fn doubt(engine: &dyn Engine, difference: &Difference, way: Way) -> R
             let (first, second) = (expected.describe(&run.seen), run.seen.describe(expected));
             let line = first.lines().zip(second.lines()).take_while(|(first, second)| first == second).count();
             let at = |text: &str| text.lines().nth(line).unwrap_or("(nothing)").chars().take(200).collect::<String>();
-            let (reason, runs) = if setup == base { ("unsteady", "two runs") } else { ("stack", "runs with two stack sizes") };
+            let (reason, runs) =
+                if setup == base { ("unsteady", "two runs") } else { ("stack", "runs with two stack sizes") };
             let lines = format!("line {}:\n  {}\n  {}", line + 1, at(&first), at(&second));
             return Ok(Some(Verdict::Inconclusive(reason, format!("{runs} in {} mode differ at {lines}", base.mode))));
         }

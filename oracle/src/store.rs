@@ -69,7 +69,11 @@ impl Store {
     /// The store and the finding that `path` names: its folder, or a file in it.
     pub fn locate(path: &Path) -> Result<(Store, Finding)> {
         let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
-        let folder = if folder.file_name().is_some() { folder.to_owned() } else { Path::new(".").join(folder).canonicalize()? };
+        let folder = if folder.file_name().is_some() {
+            folder.to_owned()
+        } else {
+            Path::new(".").join(folder).canonicalize()?
+        };
         ensure!(folder.join(FINDING).is_file(), "{} is not a finding: it has no {FINDING}", path.display());
         let store = Store { root: folder.parent().unwrap_or(&folder).to_owned() };
         let finding = store.load(&folder.file_name().unwrap_or_default().to_string_lossy())?;
@@ -107,7 +111,9 @@ impl Store {
     /// The program that a finding was reduced from.
     pub fn original(&self, finding: &Finding) -> Result<Program> {
         let repro = &finding.difference.program;
-        Ok(repro.with_source(Program::read(&self.folder(finding).join("original").with_extension(repro.extension()))?.source))
+        Ok(repro.with_source(
+            Program::read(&self.folder(finding).join("original").with_extension(repro.extension()))?.source,
+        ))
     }
 
     pub fn findings(&self) -> Result<Vec<Finding>> {
@@ -151,14 +157,18 @@ impl Store {
         if self.load(&finding.id)?.difference.program.source == program.source {
             return Ok(self.repro_path(finding));
         }
-        let path = self.folder(finding).join(format!("repro-{}.{}", name_of(program.source.as_bytes()), program.extension()));
+        let path =
+            self.folder(finding).join(format!("repro-{}.{}", name_of(program.source.as_bytes()), program.extension()));
         write_whole(&path, program.source.as_bytes())?;
         Ok(path)
     }
 
     pub fn hold(&self, spec: &Spec, difference: &Difference) -> Result<Pending> {
         let path = self.root.join("pending").join(name_of(difference.program.source.as_bytes())).with_extension("json");
-        write_whole(&path, &serde_json::to_vec(&Held { format: FORMAT, spec: spec.clone(), difference: difference.clone() })?)?;
+        write_whole(
+            &path,
+            &serde_json::to_vec(&Held { format: FORMAT, spec: spec.clone(), difference: difference.clone() })?,
+        )?;
         Ok(Pending(path))
     }
 
@@ -182,7 +192,10 @@ impl Store {
     }
 
     pub fn write_summary(&self, summary: &Summary) -> Result<()> {
-        write_whole(&self.summary_path(), &serde_json::to_vec_pretty(&Summary { timeline: Vec::new(), ..summary.clone() })?)
+        write_whole(
+            &self.summary_path(),
+            &serde_json::to_vec_pretty(&Summary { timeline: Vec::new(), ..summary.clone() })?,
+        )
     }
 
     pub fn runs(&self) -> Result<Vec<Summary>> {
@@ -192,14 +205,20 @@ impl Store {
     /// Takes in the findings and runs of `other`. Doing so twice changes nothing.
     pub fn absorb(&self, other: &Store) -> Result<()> {
         for finding in other.findings()? {
-            let paths = entries(&other.folder(&finding))?.into_iter().filter(|path| path.is_file() && !path.ends_with(REPORT));
-            let read = |path: PathBuf| Ok((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), std::fs::read(&path)?));
+            let paths =
+                entries(&other.folder(&finding))?.into_iter().filter(|path| path.is_file() && !path.ends_with(REPORT));
+            let read = |path: PathBuf| {
+                Ok((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), std::fs::read(&path)?))
+            };
             self.add_files(&finding, paths.map(read).collect::<Result<_>>()?)?;
         }
         for folder in ["runs", "pending"] {
             for path in entries(&other.root.join(folder))? {
                 let value: serde_json::Value = read_json(&path)?;
-                write_whole(&self.root.join(folder).join(path.file_name().unwrap_or_default()), &serde_json::to_vec(&value)?)?;
+                write_whole(
+                    &self.root.join(folder).join(path.file_name().unwrap_or_default()),
+                    &serde_json::to_vec(&value)?,
+                )?;
             }
         }
         Ok(())

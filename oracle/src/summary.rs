@@ -71,7 +71,18 @@ impl Entry {
 impl Summary {
     pub fn new(engine: Identity, seed: Option<u64>) -> Summary {
         let (inconclusive, modes, findings, timeline) = Default::default();
-        Summary { format: FORMAT, engine, seed, seconds: 0.0, programs: 0, completed: 0, inconclusive, modes, findings, timeline }
+        Summary {
+            format: FORMAT,
+            engine,
+            seed,
+            seconds: 0.0,
+            programs: 0,
+            completed: 0,
+            inconclusive,
+            modes,
+            findings,
+            timeline,
+        }
     }
 
     pub fn count(&mut self, comparison: &Comparison) {
@@ -104,7 +115,10 @@ impl Summary {
             }
             run.modes.iter().for_each(|(&mode, &counts)| total.add_mode(mode, counts));
             for entry in &run.findings {
-                findings.entry(entry.id.clone()).and_modify(|known| known.add(entry.clone())).or_insert_with(|| entry.clone());
+                findings
+                    .entry(entry.id.clone())
+                    .and_modify(|known| known.add(entry.clone()))
+                    .or_insert_with(|| entry.clone());
             }
         }
         total.findings = findings.into_values().collect();

@@ -51,7 +51,8 @@ pub(crate) fn splice(source: &str, mut changes: Vec<(Span, String)>) -> Option<S
 
 pub fn has_module_syntax(source: &str) -> bool {
     let declares = |tree: &ast::Program| tree.body.iter().any(ast::Statement::is_module_declaration);
-    (source.contains("import") || source.contains("export")) && with_tree(source, Loading::Module, declares) == Some(true)
+    (source.contains("import") || source.contains("export"))
+        && with_tree(source, Loading::Module, declares) == Some(true)
 }
 
 /// Every name that a function of the program, or of a file that it loads by a relative path, could have.
@@ -84,7 +85,8 @@ pub(crate) fn function_names(program: &Program) -> HashSet<String> {
 
 /// Calls `visit` on each node outside the helpers.
 fn each_own_node(program: &Program, mut visit: impl FnMut(AstKind)) -> Option<()> {
-    let is_helper = |name: Option<&str>| program.has_helpers() && name.is_some_and(|name| name.starts_with(HELPER_PREFIX));
+    let is_helper =
+        |name: Option<&str>| program.has_helpers() && name.is_some_and(|name| name.starts_with(HELPER_PREFIX));
     let mut helper_end = 0;
     each_node(&program.source, program.loading, |node| {
         let name = match node {
@@ -154,9 +156,8 @@ pub(crate) fn operations(program: &Program) -> BTreeSet<String> {
 
 /// The program with the last digits rounded off each result that the standard lets an engine approximate.
 pub(crate) fn without_approximations(program: &Program) -> Option<Program> {
-    let is_approximate = |callee: &Expression| {
-        APPROXIMATE.split_whitespace().any(|name| callee.is_specific_member_access("Math", name))
-    };
+    let is_approximate =
+        |callee: &Expression| APPROXIMATE.split_whitespace().any(|name| callee.is_specific_member_access("Math", name));
     let mut changes = Vec::new();
     each_node(&program.source, program.loading, |node| {
         let found = match node {
@@ -187,7 +188,9 @@ pub fn outline(source: &str) -> Option<Outline> {
         AstKind::NumericLiteral(number) => outline.numbers.push(number.span.start as usize..number.span.end as usize),
         AstKind::Program(tree) => {
             let names = tree.body.iter().filter_map(|statement| match statement {
-                ast::Statement::FunctionDeclaration(function) if !function.params.items.is_empty() => function.id.as_ref(),
+                ast::Statement::FunctionDeclaration(function) if !function.params.items.is_empty() => {
+                    function.id.as_ref()
+                }
                 _ => None,
             });
             outline.functions.extend(names.map(|id| id.name.to_string()));

@@ -43,7 +43,8 @@ impl Corpus {
         let paths = entries(folder)?.into_iter().filter(is_input);
         // Another run may be pruning the same folder.
         let inputs: Vec<Vec<u8>> = paths.filter_map(|path| std::fs::read(path).ok()).collect();
-        let state = State { unreplayed: inputs.len(), earned: vec![false; inputs.len()], inputs, features: HashSet::new() };
+        let state =
+            State { unreplayed: inputs.len(), earned: vec![false; inputs.len()], inputs, features: HashSet::new() };
         let corpus = Corpus { folder: folder.to_owned(), state: Mutex::new(state) };
         corpus.prune(&mut corpus.state());
         Ok(corpus)

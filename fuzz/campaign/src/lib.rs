@@ -157,14 +157,17 @@ impl Campaign<'_> {
 /// The next program, and the input that it was generated from.
 fn choose(state: &State, turn: u64, rng: &mut impl rand::Rng) -> (Program, Option<Vec<u8>>) {
     let mut input = fresh_input(rng);
-    if let Some(source) = rng.random_bool(SEED_SHARE).then(|| state.seeds.mutant(state.dialect.warm_up, rng)).flatten() {
+    if let Some(source) = rng.random_bool(SEED_SHARE).then(|| state.seeds.mutant(state.dialect.warm_up, rng)).flatten()
+    {
         return (Program::script(source), None);
     }
     if let Some(corpus) = &state.corpus {
         // Every other turn, so that a short run is not spent on the corpus alone.
         if let Some(stored) = turn.is_multiple_of(2).then(|| corpus.next_stored()).flatten() {
             input = stored;
-        } else if let Some((parent, donor)) = corpus.pick(rng).zip(corpus.pick(rng)).filter(|_| rng.random_bool(CORPUS_SHARE)) {
+        } else if let Some((parent, donor)) =
+            corpus.pick(rng).zip(corpus.pick(rng)).filter(|_| rng.random_bool(CORPUS_SHARE))
+        {
             input = mutate(&parent, Some(&donor), &state.dialect, rng);
         }
     }

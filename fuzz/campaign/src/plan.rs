@@ -31,9 +31,10 @@ pub struct Plan {
 impl Plan {
     /// `chosen` modes are compared exactly; without any, the engine's main modes and now and then another.
     pub fn new(info: &Info, chosen: &[Mode]) -> Plan {
-        let (always, rest) = info.compared(chosen).into_iter().partition(|mode| {
-            !chosen.is_empty() || *mode == info.base() || MAIN_MODES.contains(mode)
-        });
+        let (always, rest) = info
+            .compared(chosen)
+            .into_iter()
+            .partition(|mode| !chosen.is_empty() || *mode == info.base() || MAIN_MODES.contains(mode));
         Plan { always, sometimes: rest, exact: info.exact }
     }
 
@@ -42,10 +43,17 @@ impl Plan {
         // An outside engine's schedule is a flag, which a long-lived worker cannot change.
         let seed = if self.exact { rng.random_range(0..1_000_000) } else { 0 };
         let extra = self.sometimes.choose(rng).filter(|_| rng.random_bool(EXTRA_MODE_SHARE));
-        let mut setups: Vec<Setup> = self.always.iter().chain(extra).map(|&mode| Setup::new(mode, seed, Budget::GENERATED)).collect();
+        let mut setups: Vec<Setup> =
+            self.always.iter().chain(extra).map(|&mode| Setup::new(mode, seed, Budget::GENERATED)).collect();
         for (twist, share, modes) in TWISTS {
-            if self.exact && rng.random_bool(share) && (twist != Twist::AssertTypes || index >= PROGRAMS_BEFORE_ASSERTIONS) {
-                setups.iter_mut().filter(|setup| modes.contains(&setup.mode)).for_each(|setup| setup.twists.push(twist));
+            if self.exact
+                && rng.random_bool(share)
+                && (twist != Twist::AssertTypes || index >= PROGRAMS_BEFORE_ASSERTIONS)
+            {
+                setups
+                    .iter_mut()
+                    .filter(|setup| modes.contains(&setup.mode))
+                    .for_each(|setup| setup.twists.push(twist));
             }
         }
         setups

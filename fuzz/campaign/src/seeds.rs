@@ -11,12 +11,37 @@ use tierdiff_oracle::syntax::{Outline, outline};
 
 const MOST_SEED_BYTES: usize = 64 << 10;
 const EDGES: &[&str] = &[
-    "0", "1", "(-1)", "(-0)", "0.5", "31", "32", "255", "NaN", "Infinity", "2147483647", "(-2147483648)", "4294967295", "undefined",
+    "0",
+    "1",
+    "(-1)",
+    "(-0)",
+    "0.5",
+    "31",
+    "32",
+    "255",
+    "NaN",
+    "Infinity",
+    "2147483647",
+    "(-2147483648)",
+    "4294967295",
+    "undefined",
 ];
 /// What may differ between two correct runs, or reaches outside the realm. A seed that mentions one is left out.
 const UNFIT: &[&str] = &[
-    "Date", "random", "performance", "WeakRef", "FinalizationRegistry", ".stack", ".caller", ".message", "require(", "quit(", "readline", "os.",
-    "writeFile", "load(",
+    "Date",
+    "random",
+    "performance",
+    "WeakRef",
+    "FinalizationRegistry",
+    ".stack",
+    ".caller",
+    ".message",
+    "require(",
+    "quit(",
+    "readline",
+    "os.",
+    "writeFile",
+    "load(",
 ];
 
 #[derive(Default)]
@@ -41,7 +66,9 @@ impl Seeds {
             }
         }
         if unfit > 0 {
-            watcher.warn(&format!("{unfit} seeds are left out: too large, not a script, or using the clock, randomness or the host"));
+            watcher.warn(&format!(
+                "{unfit} seeds are left out: too large, not a script, or using the clock, randomness or the host"
+            ));
         }
         ensure!(!seeds.is_empty(), "{} has no JavaScript that can serve as a seed", folder.display());
         Ok(Seeds(seeds))
@@ -61,7 +88,8 @@ impl Seeds {
         let mut calls = String::new();
         for function in outline.functions.iter().filter(|name| !name.starts_with('$')).take(4) {
             calls += &format!("$run({function}, {}, [1, 2, 3], [2, 5], [4]);\n", warm_up + 1);
-            calls += &format!("$run({function}, {}, [{}], [{}], [{}]);\n", warm_up + 7, values(5), values(4), values(3));
+            calls +=
+                &format!("$run({function}, {}, [{}], [{}], [{}]);\n", warm_up + 7, values(5), values(4), values(3));
         }
         let times = if calls.is_empty() { warm_up + 2 } else { 1 };
         Some(format!("{HELPERS}\nfunction seed() {{\n{source}\n;{calls}}}\n$run(seed, {times}, [], [], []);\n"))

@@ -78,7 +78,18 @@ impl<'a> Builder<'a> {
         let mut choices = Choices::new(bytes);
         let menu = Menu::draw(&mut choices, dialect);
         let (scope, functions, constants) = Default::default();
-        Builder { choices, dialect, menu, scope, functions, constants, cost: 0, statements_left: 0, values: 0, names: 0 }
+        Builder {
+            choices,
+            dialect,
+            menu,
+            scope,
+            functions,
+            constants,
+            cost: 0,
+            statements_left: 0,
+            values: 0,
+            names: 0,
+        }
     }
 
     pub fn fresh_name(&mut self, prefix: char) -> Node {
@@ -98,7 +109,8 @@ impl<'a> Builder<'a> {
             _ if ty.is_object() => 70,
             _ => 18,
         };
-        if (place.depth > 0 || ty == Type::Bool) && self.values < MOST_VALUES && self.choices.percent(100 - atom_chance) {
+        if (place.depth > 0 || ty == Type::Bool) && self.values < MOST_VALUES && self.choices.percent(100 - atom_chance)
+        {
             let inner = Place { depth: place.depth.saturating_sub(1), ..place };
             let cost_before = self.cost;
             if let Some(node) = self.call(ty, inner).or_else(|| self.rule(ty, Role::Computed, inner)) {
@@ -251,7 +263,14 @@ impl<'a> Builder<'a> {
 
     fn fill(&mut self, rule: &'static Rule, place: Place) -> Vec<Node> {
         let place = Place { strict: place.strict || rule.text.starts_with("class "), ..place };
-        let mut filling = Filling { place, mark: self.scope.mark(), holes: Vec::new(), pending: Vec::new(), outermost: None, trips: USUAL_TRIPS };
+        let mut filling = Filling {
+            place,
+            mark: self.scope.mark(),
+            holes: Vec::new(),
+            pending: Vec::new(),
+            outermost: None,
+            trips: USUAL_TRIPS,
+        };
         let mut parts = Vec::with_capacity(rule.pieces.len());
         for piece in &rule.pieces {
             match piece {
@@ -290,7 +309,8 @@ impl<'a> Builder<'a> {
             Hole::Literal(ty, Role::Edge) if self.choices.percent(20) => self.literal(ty, Role::Tame, place),
             Hole::Literal(ty, role) => self.literal(ty, role, place),
             Hole::Binding { ty, assignable } => {
-                let name = self.fresh_name(if rule.ty == Type::Global && filling.outermost.is_none() { 'g' } else { 'v' });
+                let name =
+                    self.fresh_name(if rule.ty == Type::Global && filling.outermost.is_none() { 'g' } else { 'v' });
                 filling.pending.push((name.clone(), ty, if assignable { Kind::Assignable } else { Kind::Constant }));
                 name
             }
@@ -308,7 +328,8 @@ impl<'a> Builder<'a> {
             Hole::Trips => {
                 // A long loop is compiled while it runs.
                 let long = place.runs == 1 && self.choices.percent(14);
-                filling.trips = if long { (3 * self.dialect.warm_up).min(60) } else { self.choices.between(1, 4) as u32 };
+                filling.trips =
+                    if long { (3 * self.dialect.warm_up).min(60) } else { self.choices.between(1, 4) as u32 };
                 Node::text(filling.trips)
             }
             Hole::Statements { braces, repeated } => {

@@ -93,11 +93,17 @@ pub enum Hole {
     Atom(Type),
     Assignable(Type),
     Literal(Type, Role),
-    Binding { ty: Type, assignable: bool },
+    Binding {
+        ty: Type,
+        assignable: bool,
+    },
     Parameter(Type),
     Name,
     OneOf(Vec<&'static str>),
-    Statements { braces: bool, repeated: bool },
+    Statements {
+        braces: bool,
+        repeated: bool,
+    },
     Trips,
     /// A value of the type that the enclosing function returns.
     Result,

@@ -55,7 +55,8 @@ mod tests {
 
     #[test]
     fn the_median_program_has_forty_lines_of_its_own() {
-        let own_lines = |index| sample(index, &Dialect::default()).source().lines().count() - HELPERS.lines().count() - 1;
+        let own_lines =
+            |index| sample(index, &Dialect::default()).source().lines().count() - HELPERS.lines().count() - 1;
         let mut lines: Vec<usize> = (0..501).map(own_lines).collect();
         lines.sort();
         assert!(lines[250] >= 40, "{}", lines[250]);
@@ -64,8 +65,10 @@ mod tests {
     #[test]
     fn every_rule_is_used() {
         let dialect = Dialect { one_engine: true, approximate: true, missing: [].into(), ..Dialect::default() };
-        let used: HashSet<&str> = (0..8000).flat_map(|index| sample(index, &dialect).rules().collect::<Vec<_>>()).collect();
-        let unused: Vec<_> = grammar::GRAMMAR.rules.iter().map(|rule| rule.text).filter(|text| !used.contains(text)).collect();
+        let used: HashSet<&str> =
+            (0..8000).flat_map(|index| sample(index, &dialect).rules().collect::<Vec<_>>()).collect();
+        let unused: Vec<_> =
+            grammar::GRAMMAR.rules.iter().map(|rule| rule.text).filter(|text| !used.contains(text)).collect();
         assert_eq!(unused, [""; 0]);
     }
 

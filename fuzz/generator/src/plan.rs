@@ -51,7 +51,8 @@ impl Builder<'_> {
         let name = self.fresh_name('f');
         self.constants.clear();
         (self.cost, self.statements_left) = (0, statements as u32 + 3);
-        let parameters: Vec<Type> = (0..self.choices.one_of(&[2, 2, 3, 3, 3])).map(|index| self.parameter_type(index)).collect();
+        let parameters: Vec<Type> =
+            (0..self.choices.one_of(&[2, 2, 3, 3, 3])).map(|index| self.parameter_type(index)).collect();
         let names: Vec<Node> = parameters.iter().map(|_| self.fresh_name('p')).collect();
         for (name, &ty) in names.iter().zip(&parameters) {
             self.scope.declare(name.clone(), ty, if ty == Idx { Kind::Constant } else { Kind::Assignable });
@@ -148,7 +149,8 @@ impl Builder<'_> {
         {
             return global;
         }
-        if role != Role::Tame && matches!(ty, Int | Num | Val) && !self.constants.is_empty() && self.choices.percent(20) {
+        if role != Role::Tame && matches!(ty, Int | Num | Val) && !self.constants.is_empty() && self.choices.percent(20)
+        {
             return Node::text(self.choices.one_of(&self.constants) + self.choices.one_of(&[0, 0, -1, 1]));
         }
         let role = if role == Role::Wild && self.choices.percent(35) { Role::Edge } else { role };

@@ -63,7 +63,8 @@ mod tests {
         let check = signature(&["# Fatal error in , line 0", "# Debug check failed: index < length (7 vs. 3)."]);
         assert_eq!(check, signature(&["# Debug check failed: index < length (9 vs. 1)."]));
         assert_ne!(check, signature(&["# Debug check failed: map.is_stable()."]));
-        let frames = [" 1: 0xb0 node::Abort() [node]", " 2: 0xc4 v8::Lower(int) [node]", "#3 0x55 in v8::Run(x) a.cc:1"];
+        let frames =
+            [" 1: 0xb0 node::Abort() [node]", " 2: 0xc4 v8::Lower(int) [node]", "#3 0x55 in v8::Run(x) a.cc:1"];
         assert_eq!(signature(&frames).as_deref(), Some("v8::Lower < v8::Run"));
         assert_eq!(signature(&["Segmentation fault"]), None);
     }

@@ -134,7 +134,9 @@ impl Info {
 
     /// The modes to compare: those `chosen`, or else all. Another engine that stands in as the base is always one.
     pub fn compared(&self, chosen: &[Mode]) -> Vec<Mode> {
-        let is_wanted = |mode: &Mode| chosen.is_empty() || chosen.contains(mode) || *mode == Mode::Reference && *mode == self.base();
+        let is_wanted = |mode: &Mode| {
+            chosen.is_empty() || chosen.contains(mode) || *mode == Mode::Reference && *mode == self.base()
+        };
         self.modes.iter().map(|known| known.mode).filter(is_wanted).collect()
     }
 

@@ -120,7 +120,12 @@ impl Process {
     /// The start of what it wrote to stderr, or else to stdout, for an error message.
     pub fn complaint(&self) -> String {
         let text = String::from_utf8_lossy(if self.stderr.is_empty() { &self.stdout } else { &self.stderr });
-        text.trim().lines().take(8).map(|line| line.chars().take(200).collect::<String>()).collect::<Vec<_>>().join("\n")
+        text.trim()
+            .lines()
+            .take(8)
+            .map(|line| line.chars().take(200).collect::<String>())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// How a run ended that gave no answer.

@@ -35,7 +35,8 @@ impl<'a> Bug<'a> {
         let program = original.program.with_source(source);
         let budgeted = |setup: &Setup| setup.with(|setup| setup.budget = self.budget);
         let base = engine.run(&program, &budgeted(&original.base), way)?;
-        let ends_alike = base.seen.ending == Ending::Completed || is_alike(&base.seen.ending, &original.expected.ending);
+        let ends_alike =
+            base.seen.ending == Ending::Completed || is_alike(&base.seen.ending, &original.expected.ending);
         if unusable(engine, &base).is_some() || !ends_alike || base.overflowed && !self.overflowed {
             return Ok(None);
         }
@@ -51,9 +52,11 @@ impl<'a> Bug<'a> {
         }
         let failing = failing.with(|setup| setup.budget = original.failing.budget);
         let (kind, modes, base_setup) = (original.kind, original.modes.clone(), original.base.clone());
-        let difference = Difference { program, kind, modes, base: base_setup, failing, expected: base.seen, actual: run.seen };
+        let difference =
+            Difference { program, kind, modes, base: base_setup, failing, expected: base.seen, actual: run.seen };
         // Only what could turn unsteady is worth the extra runs.
-        let may_waver = !engine.info().exact && ["process", "stack", "catch"].iter().any(|word| difference.program.source.contains(word));
+        let may_waver = !engine.info().exact
+            && ["process", "stack", "catch"].iter().any(|word| difference.program.source.contains(word));
         let is_user_code = !difference.program.has_helpers();
         Ok((!(may_waver && is_user_code) || doubt(engine, &difference, way)?.is_none()).then_some(difference))
     }
@@ -76,7 +79,8 @@ pub fn is_visible(expected: &Observation, actual: &Observation) -> bool {
 /// The failing setup with the fewest twists and flags, and as few forced deopts as will do.
 pub fn plainest_setup(engine: &dyn Engine, difference: &Difference) -> Result<Setup> {
     let case = Case { way: if engine.info().exact { Way::Quick } else { Way::Fresh }, ..Case::of(engine, difference) };
-    let holds = |setup: &Setup| Ok(case.wrong_run(setup)?.is_some_and(|run| is_same_result(&run.seen, &difference.actual)));
+    let holds =
+        |setup: &Setup| Ok(case.wrong_run(setup)?.is_some_and(|run| is_same_result(&run.seen, &difference.actual)));
     let mut setup = difference.failing.clone();
     let Some(run) = case.wrong_run(&setup)? else { return Ok(setup) };
     setup.twists = fewest(&setup.twists, |twists| holds(&setup.with(|setup| setup.twists = twists.to_vec())))?;
@@ -94,7 +98,9 @@ pub fn plainest_setup(engine: &dyn Engine, difference: &Difference) -> Result<Se
         setup = at(&guards);
     }
     let flags: Vec<String> = engine.flags(setup.mode);
-    let only = |kept: &[String]| setup.with(|setup| setup.without = flags.iter().filter(|flag| !kept.contains(flag)).cloned().collect());
+    let only = |kept: &[String]| {
+        setup.with(|setup| setup.without = flags.iter().filter(|flag| !kept.contains(flag)).cloned().collect())
+    };
     Ok(if flags.is_empty() { setup.clone() } else { only(&fewest(&flags, |kept| holds(&only(kept)))?) })
 }
 

@@ -84,7 +84,8 @@ pub fn simplify(shape: &Shape, source: &str) -> Vec<Edit> {
         if source[node.span].starts_with('$') && node.children.is_empty() {
             continue;
         }
-        let operands = nearest(shape, node).into_iter().filter(is_expression).filter(|inner| &source[inner.span] != "0");
+        let operands =
+            nearest(shape, node).into_iter().filter(is_expression).filter(|inner| &source[inner.span] != "0");
         let operands = operands.filter(|inner| !shape.calls.iter().take(200).any(|call| call.callee == inner.span));
         edits.extend(operands.map(|inner| replace(node.span, parenthesised(inner.span))));
         edits.extend(["0", "1"].map(|constant| replace(node.span, [Text(constant)])));
@@ -94,7 +95,8 @@ pub fn simplify(shape: &Shape, source: &str) -> Vec<Edit> {
 
 /// `1 / x` tells `-0` from `0` as well as a function that prints does, and lets that function go.
 pub fn show_sign(shape: &Shape, source: &str) -> Vec<Edit> {
-    let is_declared = |call: &&Call| shape.functions.iter().any(|function| source[function.name] == source[call.callee]);
+    let is_declared =
+        |call: &&Call| shape.functions.iter().any(|function| source[function.name] == source[call.callee]);
     let calls = shape.calls.iter().filter(is_declared).filter(|call| !call.arguments.is_empty());
     calls.map(|call| replace(call.span, [Text("(1 / ("), Source(call.arguments[0]), Text("))")])).collect()
 }
@@ -121,7 +123,9 @@ pub fn inline_variables(shape: &Shape, source: &str) -> Vec<Edit> {
 
 /// Drops a parameter together with its arguments, putting one of them in the place of its uses.
 pub fn inline_parameters(shape: &Shape, source: &str) -> Vec<Edit> {
-    let is_parameter = |name: Span| shape.functions.iter().flat_map(|function| &function.parameters).any(|&span| source[span] == source[name]);
+    let is_parameter = |name: Span| {
+        shape.functions.iter().flat_map(|function| &function.parameters).any(|&span| source[span] == source[name])
+    };
     let mut edits = Vec::new();
     for function in &shape.functions {
         let mut calls = calls_of(shape, source, function);
@@ -157,7 +161,12 @@ pub fn inline_functions(shape: &Shape, source: &str) -> Vec<Edit> {
 /// Writes a function that only returns on one line.
 pub fn to_arrows(shape: &Shape, _: &str) -> Vec<Edit> {
     let arrow = |function: &Function| {
-        let head = [Text("var "), Source(function.name), Text(" = "), Source(Span::new(function.name.end, function.body.start))];
+        let head = [
+            Text("var "),
+            Source(function.name),
+            Text(" = "),
+            Source(Span::new(function.name.end, function.body.start)),
+        ];
         let body = [Text("=> ("), Source(function.result.filter(|_| function.is_plain)?), Text(");")];
         Some(replace(function.span, [&head[..], &body].concat()))
     };

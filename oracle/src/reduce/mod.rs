@@ -112,10 +112,13 @@ impl Reducer<'_> {
             let (mut batch, limit) = (Vec::new(), size(self.source()));
             while batch.len() < rayon::current_num_threads() && next < edits.len() {
                 let edited = self.apply(&edits[next]).filter(|source| size(source) < limit);
-                batch.extend(edited.filter(|source| !self.tried.contains(&fingerprint(source))).map(|source| (next, source)));
+                batch.extend(
+                    edited.filter(|source| !self.tried.contains(&fingerprint(source))).map(|source| (next, source)),
+                );
                 next += 1;
             }
-            let test = |(index, source): &(usize, String)| self.test(source).map(|found| Some((*index, found?))).transpose();
+            let test =
+                |(index, source): &(usize, String)| self.test(source).map(|found| Some((*index, found?))).transpose();
             let found = batch.par_iter().find_map_first(test).transpose()?;
             let tested = batch.iter().take_while(|(index, _)| found.as_ref().is_none_or(|found| *index < found.0));
             self.tried.extend(tested.map(|(_, source)| fingerprint(source)));
@@ -130,7 +133,10 @@ impl Reducer<'_> {
     fn apply(&self, edit: &Edit) -> Option<String> {
         let source = self.source();
         let cuts_pinned = |span: oxc_span::Span| {
-            self.shape.pinned.iter().any(|&pinned| span.start < pinned.end && pinned.start < span.end && !span.contains_inclusive(pinned))
+            self.shape
+                .pinned
+                .iter()
+                .any(|&pinned| span.start < pinned.end && pinned.start < span.end && !span.contains_inclusive(pinned))
         };
         let text = |fill: &Fill| match *fill {
             Fill::Text(text) => text,
@@ -175,7 +181,9 @@ impl Reducer<'_> {
                 high /= 10;
             }
             let unit = 10u64.pow(high.ilog10().saturating_sub(1));
-            let lowest = first_true(if high >= 100 { high / 10 / unit } else { 0 }, high.div_ceil(unit), |count| holds(count * unit))? * unit;
+            let lowest = first_true(if high >= 100 { high / 10 / unit } else { 0 }, high.div_ceil(unit), |count| {
+                holds(count * unit)
+            })? * unit;
             if lowest * margin < value {
                 self.attempt(with(lowest * margin))?;
             }

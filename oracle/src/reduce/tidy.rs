@@ -12,7 +12,8 @@ const SHORT_LITERAL: usize = 90;
 
 pub fn formatted(source: &str, loading: Loading) -> Option<String> {
     let comments = CommentOptions::disabled();
-    let options = CodegenOptions { comments, indent_char: IndentChar::Space, indent_width: 2, ..CodegenOptions::default() };
+    let options =
+        CodegenOptions { comments, indent_char: IndentChar::Space, indent_width: 2, ..CodegenOptions::default() };
     let printed = with_tree(source, loading, |tree| Codegen::new().with_options(options).build(tree).code)?;
     // The printer gives each element of a literal a line of its own.
     let mut joined: Vec<(Span, String)> = Vec::new();
@@ -36,13 +37,18 @@ pub fn renamed(shape: &Shape, source: &str) -> Option<String> {
     let mut kept: HashSet<&str> = shape.free_names(source);
     kept.extend(shape.shorthands.iter().map(|&span| &source[span]));
     kept.extend(shape.bindings.iter().filter(|&&span| is_pinned(span)).map(|&span| &source[span]));
-    kept.extend(shape.bindings.iter().map(|&span| &source[span]).filter(|name| name.starts_with(HELPER_PREFIX) || *name == "i"));
+    kept.extend(
+        shape.bindings.iter().map(|&span| &source[span]).filter(|name| name.starts_with(HELPER_PREFIX) || *name == "i"),
+    );
     let mut names: HashMap<&str, &str> = HashMap::new();
     let functions = shape.functions.iter().map(|function| (function.name, "fghkmabcdenopqrtuvwxyz"));
     for (span, letters) in functions.chain(shape.bindings.iter().map(|&span| (span, "abcdenopqrtuvwxyzfghkm"))) {
         let mut letters = (0..letters.len()).map(|at| &letters[at..=at]);
         if !kept.contains(&source[span]) && !names.contains_key(&source[span]) {
-            names.insert(&source[span], letters.find(|letter| !kept.contains(letter) && !names.values().any(|used| used == letter))?);
+            names.insert(
+                &source[span],
+                letters.find(|letter| !kept.contains(letter) && !names.values().any(|used| used == letter))?,
+            );
         }
     }
     let spans = shape.bindings.iter().chain(&shape.references);

@@ -17,7 +17,8 @@ pub fn excerpts(difference: &Difference) -> (String, String) {
     let is_short = expected.lines().count().max(actual.lines().count()) <= MOST_LINES;
     let skipped = if is_short { 0 } else { alike.saturating_sub(CONTEXT) };
     let differing = expected.lines().nth(alike).zip(actual.lines().nth(alike));
-    let column = differing.map_or(0, |(first, second)| first.chars().zip(second.chars()).take_while(|(a, b)| a == b).count());
+    let column =
+        differing.map_or(0, |(first, second)| first.chars().zip(second.chars()).take_while(|(a, b)| a == b).count());
     let margin = if column < MOST_COLUMNS { 0 } else { column - MOST_COLUMNS / 2 };
     let cut = |text: &str| {
         let mut lines = Vec::from_iter((skipped > 0).then(|| format!("[{skipped} lines alike]")));

@@ -38,7 +38,11 @@ pub(super) fn facts(finding: &Finding, folder: &Path) -> Vec<(&'static str, Stri
         let function = if rewrite.function.is_empty() { "top-level code" } else { &rewrite.function };
         format!("in {function}, line {}: {}", rewrite.line, line.trim().chars().take(120).collect::<String>())
     });
-    let guards = difference.failing.deopt_at.as_ref().map(|guards| guards.iter().map(u64::to_string).collect::<Vec<_>>().join(", "));
+    let guards = difference
+        .failing
+        .deopt_at
+        .as_ref()
+        .map(|guards| guards.iter().map(u64::to_string).collect::<Vec<_>>().join(", "));
     let facts = [
         ("Engine", Some(finding.engine.to_string())),
         ("Tier", Some(finding.tier.clone())),
@@ -65,19 +69,25 @@ pub fn report(finding: &Finding, folder: &Path) -> String {
     let program = &finding.difference.program;
     let mut parts = vec![format!("# {}\n", finding.title())];
     if matches!(finding.difference.actual.ending, Ending::Crashed { .. }) {
-        parts.push("**A crash in a JIT may be a security bug. Send this to the vendor privately, not to a public tracker.**\n".into());
+        parts.push(
+            "**A crash in a JIT may be a security bug. Send this to the vendor privately, not to a public tracker.**\n"
+                .into(),
+        );
     }
     if finding.kind() == Kind::Allowed {
         parts.push("The standard lets an engine approximate this result, and only its last digits differ.\n".into());
     }
-    let rows: String = facts(finding, folder).iter().map(|(name, value)| format!("| {name} | {} |\n", code(value))).collect();
+    let rows: String =
+        facts(finding, folder).iter().map(|(name, value)| format!("| {name} | {} |\n", code(value))).collect();
     parts.push(format!("| Finding | {} |\n|---|---|\n{rows}", code(&finding.id)));
     parts.push(format!("## Repro\n\n{}", fenced("js", &program.source)));
     if let Some(origin) = program.origin.as_ref().filter(|_| program.has_imports()) {
         parts.push(format!("If it loads other files, copy it next to {} first.\n", code(&origin.to_string_lossy())));
     }
     let (expected, actual) = excerpts(&finding.difference);
-    for ((heading, output), command) in [("Expected", expected), ("Actual", actual)].into_iter().zip(commands(finding, folder)) {
+    for ((heading, output), command) in
+        [("Expected", expected), ("Actual", actual)].into_iter().zip(commands(finding, folder))
+    {
         parts.push(format!("## {heading}\n\n{}\n{}", fenced("sh", &command), fenced("text", &output)));
     }
     parts.push(format!("## Difference\n\n{}", fenced("diff", &super::output_diff(&finding.difference))));
@@ -107,7 +117,8 @@ pub fn job_summary(summary: &Summary) -> String {
     }
     for entry in &summary.findings {
         let known = entry.known.as_deref().map_or(String::new(), code);
-        text += &format!("| {} | {} | {} | {} | {known} |\n", code(&entry.id), entry.kind, code(&entry.tier), entry.count);
+        text +=
+            &format!("| {} | {} | {} | {} | {known} |\n", code(&entry.id), entry.kind, code(&entry.tier), entry.count);
     }
     text
 }

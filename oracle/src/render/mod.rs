@@ -12,6 +12,8 @@ pub use regression::regression_test;
 
 /// Replaces the control characters that a terminal would obey and that XML cannot hold.
 pub fn printable(text: &str) -> String {
-    let is_unfit = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t') || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    let is_unfit = |letter: char| {
+        letter.is_control() && !matches!(letter, '\n' | '\t') || matches!(letter, '\u{fffe}' | '\u{ffff}')
+    };
     text.replace("\r\n", "\n").replace(is_unfit, "\u{fffd}")
 }

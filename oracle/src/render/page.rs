@@ -64,15 +64,20 @@ fn plots(runs: &[Summary], total: &Summary) -> Vec<Plot> {
     };
     let mut times: Vec<f64> = total.findings.iter().map(|entry| entry.first_seen_seconds).collect();
     times.sort_by(f64::total_cmp);
-    let steps = times.iter().zip(0..).flat_map(|(&time, before)| [(time, f64::from(before)), (time, f64::from(before + 1))]);
+    let steps =
+        times.iter().zip(0..).flat_map(|(&time, before)| [(time, f64::from(before)), (time, f64::from(before + 1))]);
     let end = (runs.iter().map(|run| run.seconds).fold(0.0, f64::max), times.len() as f64);
     let found = [(0.0, 0.0)].into_iter().chain(steps).chain([end]).collect();
-    vec![Plot::new("Programs a second, in each run", runs.iter().map(speed).collect()), Plot::new("Causes found", vec![found])]
+    vec![
+        Plot::new("Programs a second, in each run", runs.iter().map(speed).collect()),
+        Plot::new("Causes found", vec![found]),
+    ]
 }
 
 /// One self-contained page for all that is in `store`.
 pub fn page(store: &Store, findings: &[Finding], runs: &[Summary], total: Option<&Summary>) -> Result<String> {
-    let entries: HashMap<&str, &Entry> = total.iter().flat_map(|total| &total.findings).map(|entry| (&*entry.id, entry)).collect();
+    let entries: HashMap<&str, &Entry> =
+        total.iter().flat_map(|total| &total.findings).map(|entry| (&*entry.id, entry)).collect();
     let card = |finding| {
         let Finding { id, difference, blame, .. }: &Finding = finding;
         let (expected, actual) = excerpts(difference);
@@ -96,7 +101,8 @@ pub fn page(store: &Store, findings: &[Finding], runs: &[Summary], total: Option
         percent: counts.proof.ran.map(|ran| ran * 100 / counts.programs.max(1)),
         counts: [count(counts.proof.compilations), count(counts.proof.deopts)],
     });
-    Ok(Page { total, modes: modes.collect(), plots: total.map_or(Vec::new(), |total| plots(runs, total)), cards }.render()?)
+    Ok(Page { total, modes: modes.collect(), plots: total.map_or(Vec::new(), |total| plots(runs, total)), cards }
+        .render()?)
 }
 
 #[derive(Template)]
@@ -110,7 +116,8 @@ struct Junit<'a> {
 
 /// A test case for the run and one for each finding. `trouble` is why the run does not count as a comparison.
 pub fn junit(summary: &Summary, trouble: Option<&str>) -> Result<String> {
-    let report = |entry: &Entry| std::fs::read_to_string(entry.repro.as_ref()?.with_file_name(crate::store::REPORT)).ok();
+    let report =
+        |entry: &Entry| std::fs::read_to_string(entry.repro.as_ref()?.with_file_name(crate::store::REPORT)).ok();
     let cases = summary.findings.iter().map(|entry| (entry, report(entry).unwrap_or_default())).collect();
     let failures = summary.findings.iter().filter(|entry| entry.is_new()).count();
     Ok(printable(&Junit { summary, cases, failures, trouble }.render()?))

@@ -18,12 +18,19 @@ pub fn regression_test(finding: &Finding) -> String {
     let (header, assertion) = match finding.suite {
         // The comment comes last, since the first line is what marks the helpers.
         Suite::Corpus => return format!("{source}\n\n{about}\n// Was wrong with {}\n", flags.join(" ")),
-        Suite::Mjsunit => (format!("// Flags: {}", flags.join(" ")), format!("setTimeout(() => assertEquals({expected}, printed), 0);")),
+        Suite::Mjsunit => (
+            format!("// Flags: {}", flags.join(" ")),
+            format!("setTimeout(() => assertEquals({expected}, printed), 0);"),
+        ),
         Suite::JsTests => (
             format!("//@ runDefault({})", flags.iter().map(|flag| quote(flag)).collect::<Vec<_>>().join(", ")),
-            format!("drainMicrotasks();\nif (printed !== {expected})\n    throw new Error(\"bad output: \" + printed);"),
+            format!(
+                "drainMicrotasks();\nif (printed !== {expected})\n    throw new Error(\"bad output: \" + printed);"
+            ),
         ),
-        Suite::JitTest => (format!("// |jit-test| {}", flags.join("; ")), format!("drainJobQueue();\nassertEq(printed, {expected});")),
+        Suite::JitTest => {
+            (format!("// |jit-test| {}", flags.join("; ")), format!("drainJobQueue();\nassertEq(printed, {expected});"))
+        }
     };
     let strict = if source.starts_with("\"use strict\"") { "\"use strict\";\n" } else { "" };
     let body = match finding.difference.expected.ending {
