@@ -76,6 +76,7 @@ impl Worker {
         let mut thrown = None;
         let report = self.engine.run_with(&self.config, &mut |vm| {
             host::test262::install(vm);
+            host::test262::set_can_block(vm, !metadata.has("CanBlockIsFalse"));
             host::install_timers(vm);
             vm.set_module_loader(Rc::new(FileLoader { base: path.parent().unwrap_or(path).to_owned() }));
             includes.iter().try_for_each(|&name| Engine::evaluate(vm, &self.harness[name]).map(drop))?;

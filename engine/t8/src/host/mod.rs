@@ -1,5 +1,6 @@
 //! What a host such as the shell may add to an engine: files, timers, test262's `$262`, and error reports.
 
+mod agents;
 mod diagnostics;
 mod files;
 mod heap_snapshot;

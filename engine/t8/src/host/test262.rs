@@ -4,6 +4,8 @@ use crate::{Engine, Source};
 use std::rc::Rc;
 use t8_runtime::{Args, Attributes, Exotic, JsResult, Kind, Obj, Payload, Value, Vm, WellKnown};
 
+pub use t8_builtins::set_can_block;
+
 /// Like `document.all`: `typeof` calls it undefined, and calling it gives `null`.
 struct HtmlAll;
 
@@ -44,6 +46,10 @@ pub fn install(vm: &mut Vm) -> Obj {
     vm.define_method(host, "createRealm", 0, create_realm);
     vm.define_method(host, "evalScript", 1, eval_script);
     vm.define_method(host, "gc", 0, collect_garbage);
+    vm.define_method(host, "detachArrayBuffer", 1, |vm, args| {
+        t8_builtins::detach_array_buffer(vm, args.get(0)).map(|()| Value::NULL)
+    });
+    vm.define_value(host, "agent", super::agents::create(vm), Attributes::DEFAULT);
     let html_all = vm.new_object_with(vm.well_known(WellKnown::ObjectPrototype), HtmlAll);
     vm.define_value(host, "IsHTMLDDA", html_all, Attributes::DEFAULT);
     vm.define_value(global, "$262", host, Attributes::HIDDEN);
