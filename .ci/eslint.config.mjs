@@ -14,12 +14,14 @@ export default [
     // Scripts share their top-level names with the files that are run after them.
     rules: { "no-unused-vars": ["error", { vars: "local", caughtErrors: "none" }] },
   },
-  { files: ["oracle/templates/*.js", "engine/explain/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["src/explain/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["benches/builtins/*.js"],
     ignores: ["benches/builtins/harness.js"],
     languageOptions: {
-      globals: { bench: "readonly", repeat: "readonly", numbers: "readonly", words: "readonly", prose: "readonly" },
+      globals: { bench: "readonly", repeat: "readonly", numbers: "readonly", words: "readonly", prose: "readonly", sink: "writable" },
     },
+    rules: { "no-prototype-builtins": "off" },
   },
 ];
