@@ -7,9 +7,12 @@ use crate::syntax;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use t8_config::{Mode, RewriteRecord, Rule};
+use t8_config::{Mode, RewriteRecord, Rule, Tier};
 use xxhash_rust::xxh3::xxh3_64;
 
+const MOST_REWRITES: u64 = 1 << 16;
+
+/// What is at fault for a difference.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Blame {
     /// A named pass or stage of t8, or the optimisation that an outside engine's flag switches off.
@@ -20,6 +23,8 @@ pub struct Blame {
     pub cure: Vec<String>,
     /// The single rewrite that brings it about.
     pub rewrite: Option<RewriteRecord>,
+    /// The run in which that rewrite is its rule's last.
+    pub rewrite_setup: Option<Setup>,
     /// What is left in the program, where no rule is blamed.
     pub operations: BTreeSet<String>,
     /// A crash's assertion or top frames.
@@ -39,6 +44,7 @@ pub(crate) struct Grounds {
     asserted: bool,
 }
 
+/// Bisects the engine's switches for the one at fault.
 pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
     let case = Case::of(engine, difference);
     let setup = &difference.failing;
@@ -47,9 +53,7 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
         blame.signature.clone_from(signature);
     }
     let switches = engine.switches(setup.mode);
-    if let Some(rule) = asserted_rule(&case, setup)?
-        && !case.fails(&without(setup, std::slice::from_ref(&rule)))?
-    {
+    if let Some(rule) = mistyping_rule(&case, setup)? {
         blame.grounds = Grounds { innocent: Vec::new(), sufficient: vec![rule], asserted: true };
     } else if !switches.is_empty() && !case.fails(&without(setup, &switches))? {
         // Switches return in pipeline order; the one whose return brings the failure back is at fault.
@@ -72,7 +76,7 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
             blame.grounds = Grounds { sufficient: blame.cure.clone(), ..Grounds::default() };
             blame.pass = flag.trim_start_matches("--").trim_start_matches("no-").split('=').next().map(str::to_owned);
         }
-        None if engine.info().exact => blame.pass = stage(difference).map(str::to_owned),
+        None if engine.info().exact => blame.pass = stage(&case, setup)?.map(str::to_owned),
         None => {}
     }
     blame.operations = syntax::operations(&difference.program);
@@ -80,32 +84,40 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
 }
 
 /// The stage of t8 at fault when no rule is.
-fn stage(difference: &Difference) -> Option<&'static str> {
-    match difference.failing.mode {
+fn stage(case: &Case, setup: &Setup) -> Result<Option<&'static str>> {
+    let unstressed = setup.with(|setup| setup.deopt_at = Some(Vec::new()));
+    let roomy = setup.with(|setup| setup.twists.retain(|&twist| twist != Twist::FewRegisters));
+    Ok(match setup.mode {
         Mode::Baseline => Some("sparkplug"),
-        _ if difference.failing.is_stressed() => Some("deoptimiser"),
-        _ if difference.failing.twists.contains(&Twist::FewRegisters) => Some("regalloc"),
+        _ if setup.is_stressed() && !case.fails(&unstressed)? => Some("deoptimiser"),
+        _ if roomy != *setup && !case.fails(&roomy)? => Some("regalloc"),
         _ => None,
-    }
+    })
 }
 
 fn without(setup: &Setup, switches: &[String]) -> Setup {
     setup.with(|setup| setup.off.extend_from_slice(switches))
 }
 
-fn asserting(setup: &Setup) -> Setup {
-    setup.with(|setup| setup.twists.push(Twist::AssertTypes))
-}
-
 /// A wrong type only shows once a later rule trusts it, so the engine is asked to check each type where it is given.
-fn asserted_rule(case: &Case, setup: &Setup) -> Result<Option<String>> {
-    if !case.engine.info().exact {
+/// Gives the first rule whose assertion fails and without which the program is right.
+fn mistyping_rule(case: &Case, setup: &Setup) -> Result<Option<String>> {
+    if !case.engine.info().exact || setup.mode.tier() < Tier::Maglev {
         return Ok(None);
     }
-    Ok(match case.engine.run(case.program, &asserting(setup), case.way)?.seen.ending {
-        Ending::Assertion { rule, .. } => rule,
-        _ => None,
-    })
+    let mut checking = setup.with(|setup| setup.twists.push(Twist::AssertTypes));
+    while let Ending::Assertion { rule: Some(rule), .. } =
+        case.engine.run(case.program, &checking, case.way)?.seen.ending
+    {
+        if !case.fails(&without(setup, std::slice::from_ref(&rule)))? {
+            return Ok(Some(rule));
+        }
+        if checking.off.contains(&rule) {
+            break;
+        }
+        checking.off.push(rule);
+    }
+    Ok(None)
 }
 
 impl Blame {
@@ -114,19 +126,33 @@ impl Blame {
         let Grounds { innocent, sufficient, asserted } = &self.grounds;
         Ok((sufficient.is_empty() || !case.fails(&without(setup, sufficient))?)
             && (innocent.is_empty() || case.fails(&without(setup, innocent))?)
-            && (!asserted || asserted_rule(case, setup)? == self.rule))
+            && (self.rule.is_none() || mistyping_rule(case, setup)? == self.rule.clone().filter(|_| *asserted)))
+    }
+
+    /// Whether its cure alone makes `case` right.
+    pub(crate) fn cures(&self, case: &Case, setup: &Setup) -> Result<bool> {
+        Ok(!case.fails(&without(setup, &self.cure))?)
+    }
+
+    /// Whether its rule comes earlier in the pipeline than that of `other`.
+    pub(crate) fn is_before(&self, other: &Blame) -> bool {
+        let place = |blame: &Blame| blame.rule.as_ref().and_then(|rule| rule.parse::<Rule>().ok());
+        place(self).zip(place(other)).is_some_and(|(own, other)| own < other)
     }
 
     /// Bisects the blamed rule's counter for the one rewrite that matters.
     pub(crate) fn find_rewrite(&mut self, engine: &dyn Engine, difference: &Difference) -> Result<()> {
         let Some(rule) = &self.rule else { return Ok(()) };
         let case = Case::of(engine, difference);
-        let setup = without(&difference.failing, &self.grounds.innocent);
-        let Some((setup, run)) = case.failure(&setup)? else { return Ok(()) };
-        let fired = run.insight.rewrites.iter().find(|count| count.0 == rule).map_or(0, |count| count.1);
-        let limited = |count| case.wrong_run(&setup.with(|setup| setup.rewrite_limit = Some((rule.clone(), count))));
-        let count = first_true(0, fired, |count| Ok(limited(count)?.is_some()))?;
-        self.rewrite = limited(count)?.and_then(|run| run.insight.last_rewrite);
+        // A later rule may make the same mistake once this one is off.
+        let innocent = if self.cures(&case, &difference.failing)? { &[][..] } else { &self.grounds.innocent };
+        let Some((setup, run)) = case.failure(&without(&difference.failing, innocent))? else { return Ok(()) };
+        // A run that crashed has not said how often the rule fired.
+        let fired = run.insight.rewrites.iter().find(|count| count.0 == rule).map_or(MOST_REWRITES, |count| count.1);
+        let limited = |count| setup.with(|setup| setup.rewrite_limit = Some((rule.clone(), count)));
+        let setup = limited(first_true(0, fired, |count| Ok(case.wrong_run(&limited(count))?.is_some()))?);
+        self.rewrite = case.wrong_run(&setup)?.and_then(|run| run.insight.last_rewrite);
+        self.rewrite_setup = Some(setup);
         Ok(())
     }
 

@@ -9,6 +9,9 @@ use t8_config::Mode;
 
 /// How much more a run gets before it is said to hang.
 const HANG_FACTOR: u64 = 8;
+const SPARE_FUEL: u64 = 10_000;
+/// With these a program can tell which tier it is in.
+const TIER_NATIVES: [&str; 4] = ["%GetOptimizationStatus", "%ActiveTierIs", "%IsBeingInterpreted", "%DebugPrint"];
 /// How many other deopt schedules are tried where a change may have renumbered the guards.
 const OTHER_SCHEDULES: u64 = 7;
 
@@ -44,6 +47,22 @@ pub struct Difference {
     pub actual: Observation,
 }
 
+impl Difference {
+    /// The same kind and setups, for another program to fill in.
+    pub(crate) fn without_text(&self) -> Difference {
+        Difference {
+            program: self.program.with_source(String::new()),
+            kind: self.kind,
+            modes: self.modes.clone(),
+            base: self.base.clone(),
+            failing: self.failing.clone(),
+            expected: Observation::default(),
+            actual: Observation::default(),
+        }
+    }
+}
+
+/// What a comparison concludes.
 #[derive(Debug)]
 pub enum Verdict {
     Consistent,
@@ -57,6 +76,8 @@ pub struct Comparison {
     pub verdict: Verdict,
     /// How the first mode's run ended.
     pub ending: Ending,
+    /// The function entries and loop iterations of that run, where the engine counts them.
+    pub fuel: Option<u64>,
     pub proofs: Vec<(Mode, Proof)>,
     /// Hashes of what the compilers did.
     pub features: Vec<u32>,
@@ -72,7 +93,8 @@ pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way:
     let base = engine.run(program, &setups[0], way)?;
     let ending = base.seen.ending.clone();
     let proofs = vec![(setups[0].mode, base.proof)];
-    let mut comparison = Comparison { verdict: Verdict::Consistent, ending, proofs, features: Vec::new() };
+    let fuel = base.insight.fuel;
+    let mut comparison = Comparison { verdict: Verdict::Consistent, ending, fuel, proofs, features: Vec::new() };
     let differ = |kind, failing: &Setup, actual: Observation| Difference {
         program: program.clone(),
         kind,
@@ -87,6 +109,9 @@ pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way:
     }
     let mut difference = disagreement(&base.seen, &base.seen).map(|kind| differ(kind, &setups[0], base.seen.clone()));
     for setup in setups[1..].iter().take(if difference.is_some() { 0 } else { usize::MAX }) {
+        // Every tier counts fuel alike, so one that needs far more of it is endless, and need not wait for the clock.
+        let enough = fuel.filter(|_| setups[0].budget.fuel.is_none()).map(|fuel| fuel * 2 + SPARE_FUEL);
+        let setup = &setup.with(|setup| setup.budget.fuel = enough.or(setup.budget.fuel));
         let mut run = engine.run(program, setup, way)?;
         if run.seen.ending == Ending::Endless && !is_slow_by_design(setup, &run) && difference.is_none() {
             run = engine.run(program, &setup.with(|setup| setup.budget = setup.budget.times(HANG_FACTOR)), way)?;
@@ -156,6 +181,11 @@ pub(crate) fn disagreement(expected: &Observation, actual: &Observation) -> Opti
 
 /// Looks for an innocent cause of a difference: a program that disagrees with itself, or that minds its stack.
 pub(crate) fn doubt(engine: &dyn Engine, difference: &Difference, way: Way) -> Result<Option<Verdict>> {
+    let asks = TIER_NATIVES.iter().find(|&&native| difference.program.source.contains(native));
+    if let Some(native) = asks.filter(|_| difference.kind == Kind::Mismatch) {
+        let message = format!("the tiers differ, but {native} lets it see which one it is in; take that call out");
+        return Ok(Some(Verdict::Inconclusive("tier", message)));
+    }
     if engine.info().exact && difference.program.has_helpers() || difference.kind != Kind::Mismatch {
         return Ok(None);
     }

@@ -3,9 +3,11 @@
 use crate::blame::Blame;
 use crate::compare::{Difference, Kind};
 use crate::engine::{CommandLine, Identity, Spec, Suite};
+use crate::summary::Entry;
 use serde::{Deserialize, Serialize};
 use t8_config::Mode;
 
+/// One cause, with all that its report says.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub format: u32,
@@ -26,6 +28,8 @@ pub struct Finding {
     pub reproduced: (u32, u32),
     /// What another engine makes of the repro.
     pub opinion: Option<String>,
+    /// Whether the reduction was interrupted.
+    pub stopped_early: bool,
 }
 
 impl Finding {
@@ -37,10 +41,27 @@ impl Finding {
         &self.difference.modes
     }
 
+    /// Its line in a summary, as met once.
+    pub fn entry(&self) -> Entry {
+        Entry {
+            id: self.id.clone(),
+            kind: self.kind(),
+            modes: self.modes().to_vec(),
+            tier: self.tier.clone(),
+            pass: self.blame.pass.clone(),
+            count: 1,
+            first_seen_seconds: 0.0,
+            repro: None,
+            known: None,
+        }
+    }
+
+    /// The repro's file name in the finding's folder.
     pub fn repro_name(&self) -> String {
         format!("repro.{}", self.difference.program.extension())
     }
 
+    /// Such as "Wrong result in maglev (lowering/int32-modulus)".
     pub fn title(&self) -> String {
         let what = match self.kind() {
             Kind::Mismatch => "Wrong result",

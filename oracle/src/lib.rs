@@ -5,6 +5,7 @@
 //! Nothing here knows how programs are generated, or which faults are planted.
 
 pub mod blame;
+pub mod check;
 pub mod compare;
 pub mod engine;
 pub mod finding;
@@ -18,5 +19,6 @@ pub mod store;
 pub mod summary;
 pub mod syntax;
 pub mod triage;
+mod workup;
 
 pub use t8_config::{Fault, Mode};

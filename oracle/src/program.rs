@@ -1,15 +1,20 @@
 //! The JavaScript under test, and how it is loaded.
 
 use crate::syntax;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// The largest source file that is read.
 pub const MAX_SOURCE_BYTES: u64 = 64 << 20;
+/// The deepest nesting that is parsed. Every engine gives up far sooner.
+pub const MAX_BRACKET_DEPTH: usize = 50_000;
+const COMPILE_IT: &str = "give the JavaScript that it compiles to";
 /// Functions whose names start with this print and compare, in a program that opens by declaring `$log`.
 pub const HELPER_PREFIX: &str = "$";
 
+/// A source text, and how an engine is given it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Program {
     pub source: String,
@@ -29,38 +34,41 @@ pub enum Loading {
 }
 
 impl Program {
+    /// A program that needs nothing of its host but a way to print.
     pub fn script(source: impl Into<String>) -> Program {
         Program { source: source.into(), loading: Loading::Script, origin: None }
     }
 
-    pub fn read(path: &Path) -> Result<Program> {
-        let cannot_read = || format!("cannot read {}", path.display());
-        let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-        if matches!(extension, "ts" | "mts" | "cts" | "tsx" | "jsx") {
-            bail!("{} is TypeScript or JSX; give the JavaScript that it compiles to", path.display());
-        }
-        if std::fs::metadata(path).with_context(cannot_read)?.len() > MAX_SOURCE_BYTES {
-            bail!("{} is larger than the limit of {} MB", path.display(), MAX_SOURCE_BYTES >> 20);
-        }
-        let text = std::fs::read_to_string(path).with_context(cannot_read)?;
-        let source = text.trim_start_matches('\u{feff}').to_owned();
-        let origin = Some(std::path::absolute(path)?);
-        let mut program = Program { source, loading: Loading::File, origin };
-        if extension == "mjs" || syntax::has_module_syntax(&program.source) {
+    /// A program that is loaded as a file with this text would be.
+    pub fn file(source: impl Into<String>) -> Program {
+        let mut program = Program { loading: Loading::File, ..Program::script(source) };
+        if syntax::has_module_syntax(&program.source) {
             program.loading = Loading::Module;
         } else if program.has_helpers() {
             program.loading = Loading::Script;
         }
+        program
+    }
+
+    /// Reads a user's file, or says what it is if it is not JavaScript.
+    pub fn read(path: &Path) -> Result<Program> {
+        let source = text_of(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let mut program = Program { origin: Some(std::path::absolute(path)?), ..Program::file(source) };
+        if path.extension().is_some_and(|extension| extension == "mjs") {
+            program.loading = Loading::Module;
+        }
         Ok(program)
     }
 
+    /// Another text, loaded in the same way.
     pub fn with_source(&self, source: String) -> Program {
         Program { source, loading: self.loading, origin: self.origin.clone() }
     }
 
     /// Whether it follows the convention of [`HELPER_PREFIX`]. A user's `$name` is a function like any other.
     pub fn has_helpers(&self) -> bool {
-        self.source.starts_with("var $log =")
+        let after_shebang = self.source.strip_prefix("#!").and_then(|rest| rest.split_once('\n'));
+        after_shebang.map_or(&*self.source, |(_, rest)| rest).starts_with("var $log =")
     }
 
     /// Whether it may load other files, which are found relative to its origin.
@@ -84,6 +92,55 @@ impl Program {
     pub fn extension(&self) -> &'static str {
         if self.loading == Loading::Module { "mjs" } else { "js" }
     }
+}
+
+fn text_of(path: &Path) -> Result<String> {
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("ts" | "mts" | "cts" | "tsx") => bail!("it is TypeScript; {COMPILE_IT}"),
+        Some("jsx") => bail!("it is JSX; {COMPILE_IT}"),
+        _ => {}
+    }
+    let file = std::fs::File::open(path)?;
+    let mut bytes = Vec::new();
+    // A pipe or a device has no size to go by.
+    let size = file.metadata()?.len();
+    let is_too_large =
+        size > MAX_SOURCE_BYTES || file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_SOURCE_BYTES;
+    ensure!(!is_too_large, "it is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20);
+    ensure!(!matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]), "it is UTF-16; save it as UTF-8");
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+        match error.as_bytes().contains(&0) {
+            true => anyhow!("it is a binary file, not JavaScript"),
+            false => anyhow!("line {line} is not UTF-8; save it as UTF-8"),
+        }
+    })?;
+    ensure!(
+        bracket_depth(&text) <= MAX_BRACKET_DEPTH,
+        "its brackets nest deeper than the limit of {MAX_BRACKET_DEPTH}"
+    );
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}
+
+/// Brackets in strings count too, which the limit leaves room for.
+fn bracket_depth(text: &str) -> usize {
+    let step = |depth: &mut usize, byte| {
+        match byte {
+            b'(' | b'[' | b'{' => *depth += 1,
+            b')' | b']' | b'}' => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    };
+    text.bytes().scan(0, step).max().unwrap_or(0)
+}
+
+/// What a text with a syntax error is instead of JavaScript, if that can be told.
+pub fn foreign_language(source: &str) -> Option<String> {
+    if source.contains('\0') {
+        return Some("it is a binary file, not JavaScript".to_owned());
+    }
+    syntax::dialect(source).map(|dialect| format!("it is {dialect}; {COMPILE_IT}"))
 }
 
 pub(crate) fn finds_print(source: &str) -> bool {

@@ -13,20 +13,28 @@ use crate::engine::{PINS, Spec, Word};
 use crate::finding::Finding;
 use crate::program::Program;
 use crate::render;
-use crate::summary::Summary;
+use crate::summary::{Entry, Summary};
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The format of every stored file.
 pub const FORMAT: u32 = 1;
 const FINDING: &str = "finding.json";
+const DRAFT: &str = ".draft-";
+const CHECKPOINT_GAP: Duration = Duration::from_secs(1);
+/// A draft of this age was left by a run that was killed.
+const STALE: Duration = Duration::from_secs(3600);
+/// The name of a finding's report.
 pub const REPORT: &str = "report.md";
 
+/// A folder of findings.
 pub struct Store {
     root: PathBuf,
 }
@@ -39,28 +47,53 @@ struct Held {
 }
 
 /// A difference on disk, which the next run takes up if this one dies before releasing it.
-pub struct Pending(PathBuf);
+pub struct Pending {
+    path: PathBuf,
+    checkpoint_at: Mutex<Instant>,
+}
 
 impl Pending {
-    pub fn release(self) -> Result<()> {
-        match std::fs::remove_file(self.0) {
-            // Another run took it up as well.
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            result => Ok(result?),
+    fn at(path: PathBuf) -> Pending {
+        Pending { path, checkpoint_at: Mutex::new(Instant::now()) }
+    }
+
+    /// Now and then keeps the best repro so far beside it, for whoever has to kill a long reduction.
+    pub(crate) fn checkpoint(&self, source: &str) {
+        let mut last = self.checkpoint_at.lock().expect("no thread panics here");
+        // The finding itself is written later, and that reports any error.
+        if last.elapsed() >= CHECKPOINT_GAP && write_whole(&self.path.with_extension("js"), source.as_bytes()).is_ok() {
+            *last = Instant::now();
         }
+    }
+
+    /// Removes it from the disk.
+    pub fn release(self) -> Result<()> {
+        for path in [self.path.with_extension("js"), self.path] {
+            match std::fs::remove_file(path) {
+                // It was never written, or another run took it up as well.
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                result => result?,
+            }
+        }
+        Ok(())
     }
 }
 
 impl Store {
+    /// Opens a folder to add to, and makes it if need be.
     pub fn create(root: &Path) -> Result<Store> {
         std::fs::create_dir_all(root).with_context(|| format!("cannot make the folder {}", root.display()))?;
         let store = Store::open(root)?;
         if store.summary_path().exists() {
             read_json::<serde::de::IgnoredAny>(&store.summary_path())?;
         }
+        for folder in [root.to_owned(), root.join("runs"), root.join("pending")] {
+            remove_stale_drafts(&folder);
+        }
         Ok(store)
     }
 
+    /// Opens a folder that exists.
     pub fn open(root: &Path) -> Result<Store> {
         ensure!(root.is_dir(), "{} is not a folder", root.display());
         Ok(Store { root: root.to_owned() })
@@ -92,6 +125,11 @@ impl Store {
         self.folder(finding).join(finding.repro_name())
     }
 
+    /// The line in a summary for a finding that is stored here.
+    pub fn entry(&self, finding: &Finding) -> Entry {
+        Entry { repro: Some(self.repro_path(finding)), ..finding.entry() }
+    }
+
     fn summary_path(&self) -> PathBuf {
         self.root.join("summary.json")
     }
@@ -116,9 +154,10 @@ impl Store {
         ))
     }
 
-    pub fn findings(&self) -> Result<Vec<Finding>> {
+    /// Each finding in the order of their ids, or why it cannot be read.
+    pub fn findings(&self) -> Result<Vec<Result<Finding>>> {
         let names = entries(&self.root)?.into_iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
-        names.filter(|name| self.has(name)).map(|id| self.load(&id)).collect()
+        Ok(names.filter(|name| self.has(name)).map(|id| self.load(&id)).collect())
     }
 
     /// Writes a finding unless it is there already, and returns whether it did.
@@ -140,10 +179,14 @@ impl Store {
             return Ok(false);
         }
         let cannot_write = || format!("cannot write {}", folder.display());
-        let draft = tempfile::Builder::new().prefix(".draft-").tempdir_in(&self.root).with_context(cannot_write)?;
+        let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(&self.root).with_context(cannot_write)?;
         files.push((REPORT.to_owned(), render::report(finding, &folder).into_bytes()));
+        // Even a draft that has this file is whole.
+        files.sort_by_key(|(name, _)| name == FINDING);
         for (name, bytes) in files {
-            write_whole(&draft.path().join(name), &bytes)?;
+            write_whole(&draft.path().join(name), &bytes)
+                .map_err(|error| anyhow::anyhow!("{}", error.root_cause()))
+                .with_context(cannot_write)?;
         }
         match std::fs::rename(draft.path(), &folder) {
             Err(_) if self.has(&finding.id) => Ok(false),
@@ -163,21 +206,22 @@ impl Store {
         Ok(path)
     }
 
-    pub fn hold(&self, spec: &Spec, difference: &Difference) -> Result<Pending> {
+    /// Keeps a difference while it is reduced. A user's own file is on disk already, and is not for a campaign to run.
+    pub(crate) fn hold(&self, spec: &Spec, difference: &Difference) -> Result<Pending> {
         let path = self.root.join("pending").join(name_of(difference.program.source.as_bytes())).with_extension("json");
-        write_whole(
-            &path,
-            &serde_json::to_vec(&Held { format: FORMAT, spec: spec.clone(), difference: difference.clone() })?,
-        )?;
-        Ok(Pending(path))
+        if difference.program.origin.is_none() {
+            let held = Held { format: FORMAT, spec: spec.clone(), difference: difference.clone() };
+            write_whole(&path, &serde_json::to_vec(&held)?)?;
+        }
+        Ok(Pending::at(path))
     }
 
     /// The differences that earlier runs on this engine did not live to reduce.
     pub fn pending(&self, spec: &Spec) -> Result<Vec<(Pending, Difference)>> {
         let mut pending = Vec::new();
-        for path in entries(&self.root.join("pending"))? {
+        for path in self.json_files("pending")? {
             match read_json::<Held>(&path) {
-                Ok(held) if held.spec == *spec => pending.push((Pending(path), held.difference)),
+                Ok(held) if held.spec == *spec => pending.push((Pending::at(path), held.difference)),
                 Err(error) if path.exists() => return Err(error),
                 _ => {}
             }
@@ -198,30 +242,45 @@ impl Store {
         )
     }
 
-    pub fn runs(&self) -> Result<Vec<Summary>> {
-        entries(&self.root.join("runs"))?.iter().map(|path| read_json(path)).collect()
+    fn json_files(&self, folder: &str) -> Result<impl Iterator<Item = PathBuf>> {
+        Ok(entries(&self.root.join(folder))?
+            .into_iter()
+            .filter(|path| path.extension().is_some_and(|end| end == "json")))
     }
 
-    /// Takes in the findings and runs of `other`. Doing so twice changes nothing.
-    pub fn absorb(&self, other: &Store) -> Result<()> {
-        for finding in other.findings()? {
-            let paths =
-                entries(&other.folder(&finding))?.into_iter().filter(|path| path.is_file() && !path.ends_with(REPORT));
-            let read = |path: PathBuf| {
-                Ok((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), std::fs::read(&path)?))
-            };
-            self.add_files(&finding, paths.map(read).collect::<Result<_>>()?)?;
-        }
+    /// The summary of each run, or why it cannot be read.
+    pub fn runs(&self) -> Result<Vec<Result<Summary>>> {
+        Ok(self.json_files("runs")?.map(|path| read_json(&path)).collect())
+    }
+
+    /// Takes in the findings and runs of `other`, and returns why any could not be. Doing so twice changes nothing.
+    pub fn absorb(&self, other: &Store) -> Result<Vec<anyhow::Error>> {
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let copy_finding = |finding: Finding| {
+            let paths = entries(&other.folder(&finding))?.into_iter();
+            let paths = paths.filter(|path| path.is_file() && !path.ends_with(REPORT));
+            let files = paths.map(|path| Ok((name(&path), std::fs::read(&path)?)));
+            self.add_files(&finding, files.collect::<Result<_>>()?).map(drop)
+        };
+        let mut results: Vec<Result<()>> =
+            other.findings()?.into_iter().map(|finding| copy_finding(finding?)).collect();
         for folder in ["runs", "pending"] {
-            for path in entries(&other.root.join(folder))? {
+            results.extend(other.json_files(folder)?.map(|path| {
                 let value: serde_json::Value = read_json(&path)?;
-                write_whole(
-                    &self.root.join(folder).join(path.file_name().unwrap_or_default()),
-                    &serde_json::to_vec(&value)?,
-                )?;
-            }
+                write_whole(&self.root.join(folder).join(name(&path)), &serde_json::to_vec(&value)?)
+            }));
         }
-        Ok(())
+        Ok(results.into_iter().filter_map(Result::err).collect())
+    }
+}
+
+fn remove_stale_drafts(folder: &Path) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(DRAFT) && age().is_some_and(|age| age > STALE) {
+            // Another run may be removing it too, and one that stays does no harm.
+            let _ = std::fs::remove_file(entry.path()).or_else(|_| std::fs::remove_dir_all(entry.path()));
+        }
     }
 }
 
@@ -248,7 +307,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         std::fs::create_dir_all(&folder)?;
         let permissions = std::fs::Permissions::from_mode(0o666);
-        let mut draft = tempfile::Builder::new().prefix(".draft-").permissions(permissions).tempfile_in(folder)?;
+        let mut draft = tempfile::Builder::new().prefix(DRAFT).permissions(permissions).tempfile_in(folder)?;
         draft.as_file_mut().write_all(bytes)?;
         Ok(draft.persist(path).map(drop)?)
     };

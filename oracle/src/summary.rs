@@ -1,11 +1,11 @@
 //! What a run did and found: the object of `--json` and `summary.json`.
 
 use crate::compare::{Comparison, Kind, Verdict};
-use crate::engine::Identity;
+use crate::engine::{Identity, MAIN_MODES, is_compiled};
 use crate::run::{Ending, Proof};
 use crate::store::FORMAT;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use t8_config::Mode;
 
@@ -54,16 +54,16 @@ impl Entry {
         self.known.is_none() && self.kind != Kind::Allowed
     }
 
-    pub(crate) fn add_modes(&mut self, modes: &[Mode]) {
-        self.modes.extend(modes);
-        self.modes.sort();
-        self.modes.dedup();
-    }
-
     pub(crate) fn add(&mut self, other: Entry) {
         self.count += other.count;
         self.first_seen_seconds = self.first_seen_seconds.min(other.first_seen_seconds);
-        self.add_modes(&other.modes);
+        let lowest = |entry: &Entry| entry.modes.iter().map(|mode| mode.tier()).min();
+        if lowest(&other) < lowest(self) {
+            self.tier = other.tier;
+        }
+        self.modes.extend(other.modes);
+        self.modes.sort();
+        self.modes.dedup();
         self.repro = self.repro.take().or(other.repro);
     }
 }
@@ -102,9 +102,33 @@ impl Summary {
         counts.proof.add(more.proof);
     }
 
-    /// The total of several runs.
-    pub fn total(runs: &[Summary]) -> Option<Summary> {
-        let mut total = Summary::new(runs.first()?.engine.clone(), None);
+    /// Why a campaign with no finding would prove nothing.
+    pub fn trouble(&self) -> Option<String> {
+        if self.programs == 0 {
+            return Some("no program was run".to_owned());
+        }
+        let is_under_half = |count: u64| count * 2 < self.programs;
+        // The other modes are added to a small share of the programs only.
+        let compared =
+            || self.modes.iter().filter(|(mode, counts)| MAIN_MODES.contains(mode) || !is_under_half(counts.programs));
+        let idle = compared().filter(|(_, counts)| is_under_half(counts.proof.ran.unwrap_or(counts.programs)));
+        let idle: Vec<&str> = idle.map(|(mode, _)| mode.name()).collect();
+        if !idle.is_empty() {
+            return Some(format!("the tier ran in under half of the programs in {}", idle.join(", ")));
+        }
+        let has_second = compared().any(|(&mode, _)| is_compiled(mode) || mode == Mode::Reference);
+        (!has_second).then(|| "no compiled tier was compared".to_owned())
+    }
+
+    /// The total of several runs on `engines`, and of the findings that are `stored`, which no run need have made.
+    pub fn total<'a>(
+        engines: impl Iterator<Item = &'a Identity>,
+        runs: &[Summary],
+        stored: impl Iterator<Item = Entry>,
+    ) -> Summary {
+        let engines: BTreeSet<(&str, &str)> = engines.map(|engine| (&*engine.name, &*engine.version)).collect();
+        let (names, versions): (Vec<&str>, Vec<&str>) = engines.into_iter().unzip();
+        let mut total = Summary::new(Identity { name: names.join(" + "), version: versions.join(" + ") }, None);
         let mut findings: BTreeMap<String, Entry> = BTreeMap::new();
         for run in runs {
             total.seconds += run.seconds;
@@ -115,13 +139,15 @@ impl Summary {
             }
             run.modes.iter().for_each(|(&mode, &counts)| total.add_mode(mode, counts));
             for entry in &run.findings {
-                findings
-                    .entry(entry.id.clone())
-                    .and_modify(|known| known.add(entry.clone()))
-                    .or_insert_with(|| entry.clone());
+                // A run's path to the repro may be that of another folder or machine.
+                let entry = Entry { repro: None, ..entry.clone() };
+                findings.entry(entry.id.clone()).and_modify(|known| known.add(entry.clone())).or_insert(entry);
             }
         }
+        for entry in stored {
+            findings.entry(entry.id.clone()).and_modify(|known| known.repro.clone_from(&entry.repro)).or_insert(entry);
+        }
         total.findings = findings.into_values().collect();
-        Some(total)
+        total
     }
 }

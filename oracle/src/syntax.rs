@@ -55,6 +55,13 @@ pub fn has_module_syntax(source: &str) -> bool {
         && with_tree(source, Loading::Module, declares) == Some(true)
 }
 
+/// The extension of JavaScript that a text is written in, if it is not plain.
+pub(crate) fn dialect(source: &str) -> Option<&'static str> {
+    let parses = |source_type| Parser::new(&Allocator::default(), source, source_type).parse().diagnostics.is_empty();
+    let dialects = [(SourceType::jsx(), "JSX"), (SourceType::ts(), "TypeScript"), (SourceType::tsx(), "TypeScript")];
+    dialects.into_iter().find(|dialect| !parses(SourceType::mjs()) && parses(dialect.0)).map(|dialect| dialect.1)
+}
+
 /// Every name that a function of the program, or of a file that it loads by a relative path, could have.
 pub(crate) fn function_names(program: &Program) -> HashSet<String> {
     let (mut names, mut read) = (HashSet::new(), HashSet::new());

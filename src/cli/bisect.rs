@@ -15,6 +15,9 @@ use tierdiff_oracle::store::{FORMAT, REPORT, Store, write_whole};
 use tierdiff_oracle::{Mode, interrupt, render};
 
 #[derive(Args)]
+#[command(
+    after_help = "Example:\n  tierdiff bisect reports/ID --engine v20/bin/node --engine v22/bin/node --engine v24/bin/node"
+)]
 pub struct Bisect {
     /// A finding's folder, or any JavaScript file
     finding: PathBuf,
@@ -84,7 +87,7 @@ impl Bisect {
         let info = engine.info();
         let mut release = Release { identity: info.identity.clone(), is_wrong: None, detail: String::new() };
         for program in programs {
-            let comparison = compare_in(&*engine, program, &self.file.setups(info, &[]), Way::Fresh)?;
+            let comparison = compare_in(&*engine, program, &self.file.check(&[]).setups(info), Way::Fresh)?;
             let (is_wrong, detail) = match (comparison.verdict, comparison.ending) {
                 (Verdict::Different(difference), _) => {
                     (Some(true), format!("wrong in {}", info.tier(difference.failing.mode)))

@@ -1,9 +1,9 @@
 //! `fuzz` and `gen`.
 
 use super::console;
-use super::findings::run_again;
 use super::options::{self, CiOptions, CompareOptions, duration};
 use super::outcome::{self, Exit};
+use super::replay::run_again;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
@@ -13,18 +13,23 @@ use tierdiff_campaign::{Campaign, Plan, Watcher, dialect_of};
 use tierdiff_generator::{Dialect, fresh_input, generate, rng_for};
 use tierdiff_oracle::Mode;
 use tierdiff_oracle::compare::Verdict;
-use tierdiff_oracle::engine::{Engine, Spec, is_compiled};
+use tierdiff_oracle::engine::{Engine, Spec};
 use tierdiff_oracle::finding::Finding;
 use tierdiff_oracle::known::Known;
 use tierdiff_oracle::store::{FORMAT, Store, write_whole};
 use tierdiff_oracle::summary::Summary;
-use tierdiff_oracle::triage::Triage;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 /// How often progress is logged where there is no terminal.
 const LOG_SECONDS: u64 = 15;
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  tierdiff fuzz --time 10m --corpus grown                 t8, keeping what it learns
+  tierdiff fuzz --engine node --known known.txt           node; filed bugs do not fail the run
+  tierdiff fuzz --plant negate-zero --time 5s             see what a finding looks like
+  tierdiff fuzz --seed 7 --shard 2/4 --out shard-2        one part of a larger run")]
 pub struct Fuzz {
     /// How long to search; findings are still reduced after it [default: 60s, unless --programs is given]
     #[arg(long, value_parser = duration)]
@@ -99,8 +104,7 @@ impl Fuzz {
         let bench = self.compare.open()?;
         let (engine, spec) = (&*bench.engine, &bench.spec);
         let store = Store::create(&self.out)?;
-        let mut triage = Triage::new(engine, spec);
-        triage.referee = bench.referee.as_deref();
+        let triage = bench.triage();
         let campaign = Campaign {
             engine,
             spec,
@@ -119,7 +123,7 @@ impl Fuzz {
         let summary = campaign.run(&Terminal)?;
         console::say(json, &outcome::describe(&summary))?;
         report_unseen(&known, &summary, &store, engine)?;
-        let trouble = trouble(&summary, &campaign.plan.always, spec);
+        let trouble = summary.trouble();
         trouble.iter().for_each(|trouble| console::note(&format!("not compared: {trouble}")));
         outcome::publish(&summary, trouble.as_deref(), &self.ci, json)?;
         Ok(match trouble {
@@ -130,25 +134,10 @@ impl Fuzz {
     }
 }
 
-/// Why a campaign with no finding would prove nothing.
-fn trouble(summary: &Summary, modes: &[Mode], spec: &Spec) -> Option<String> {
-    if summary.programs == 0 {
-        return Some("no program was run".to_owned());
-    }
-    let seldom_ran = |mode: &&Mode| {
-        summary.modes.get(mode).is_none_or(|counts| counts.proof.ran.is_some_and(|ran| ran * 2 < summary.programs))
-    };
-    let idle: Vec<&str> = modes.iter().filter(seldom_ran).map(|mode| mode.name()).collect();
-    if !idle.is_empty() {
-        return Some(format!("the tier ran in under half of the programs in {}", idle.join(", ")));
-    }
-    let has_second = spec.against.is_some() || modes.iter().any(|&mode| is_compiled(mode) || mode == Mode::Reference);
-    (!has_second).then(|| "this engine has no compiled tier".to_owned())
-}
-
 fn report_unseen(known: &Known, summary: &Summary, store: &Store, engine: &dyn Engine) -> Result<()> {
+    let filed = known.store();
     for id in known.unseen(&summary.findings) {
-        let stored = store.has(id).then(|| store.load(id)).transpose()?;
+        let stored = filed.iter().chain([store]).find(|store| store.has(id)).map(|store| store.load(id)).transpose()?;
         let stored = stored.filter(|finding| finding.engine.name == summary.engine.name);
         console::note(&match stored.map(|finding| run_again(engine, &finding)).transpose()? {
             Some(Verdict::Different(_)) => format!("known {id} was not met in this run, but its repro still fails"),
@@ -160,6 +149,7 @@ fn report_unseen(known: &Known, summary: &Summary, store: &Store, engine: &dyn E
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:\n  tierdiff gen --seed 1\n  tierdiff gen --programs 100 --out programs")]
 pub struct Gen {
     /// [default: a new one, which is printed]
     #[arg(long, value_name = "N")]

@@ -1,4 +1,4 @@
-//! `modes` and `faults`.
+//! `modes`, `faults` and `completions`.
 
 use super::console;
 use super::options::{self, EngineOptions};
@@ -40,4 +40,10 @@ pub fn faults(json: bool) -> Result<Exit> {
         console::print(&faults.map(line).collect::<String>())?;
     }
     Ok(Exit::Done)
+}
+
+pub fn completions(shell: clap_complete::Shell, command: &mut clap::Command) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, command, "tierdiff", &mut script);
+    console::print(&String::from_utf8(script)?).map(|()| Exit::Done)
 }

@@ -3,15 +3,18 @@
 mod bisect;
 mod check;
 mod console;
-mod findings;
+mod file;
 mod fuzz;
 mod listings;
 mod options;
 mod outcome;
+mod reduce;
+mod replay;
+mod report;
 mod run;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use outcome::Exit;
 use std::process::ExitCode;
 
@@ -45,32 +48,37 @@ enum Command {
     /// Compare the tiers on your own files. Each runs many times, with your rights
     Check(check::Check),
     /// Shrink a failing program or a cargo-fuzz artifact, blame it, and write the finding
-    Reduce(check::Reduce),
+    Reduce(reduce::Reduce),
     /// Run a finding again under its stored config. Exits 0, 1 or 125, as `git bisect run` expects
-    Replay(findings::Replay),
+    Replay(replay::Replay),
     /// Print a generated program, or write many
     Gen(fuzz::Gen),
     /// Write index.html and summary.md for a folder of findings
-    Report(findings::Report),
+    Report(report::Report),
     /// Join the findings of shards or nights
-    Merge(findings::Merge),
+    Merge(report::Merge),
     /// Find the first and the last release that is wrong
     Bisect(bisect::Bisect),
     /// Print a finding as an issue, or file it through gh
-    File(findings::File),
+    File(file::File),
     /// Run one file in one mode, and print what it prints
     Run(run::RunFile),
     /// List the modes, and what each is in an engine
     Modes(options::EngineOptions),
     /// List t8's planted faults
     Faults,
+    /// Print the script that completes this command in a shell
+    #[command(
+        after_help = "Example:\n  tierdiff completions bash > ~/.local/share/bash-completion/completions/tierdiff"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
     let is_worker = std::env::args_os().nth(1).is_some_and(|word| word == tierdiff_oracle::engine::t8::WORKER_COMMAND);
     let result = if is_worker { tierdiff_worker::serve().map(|()| Exit::Done) } else { dispatch(Cli::parse()) };
     let exit = result.unwrap_or_else(|error| {
-        console::note(&format!("error: {error:#}"));
+        console::error(&error);
         Exit::Unusable
     });
     ExitCode::from(exit as u8)
@@ -96,11 +104,12 @@ fn dispatch(Cli { command, json, jobs }: Cli) -> Result<Exit> {
         Command::Merge(merge) => merge.run(json),
         Command::Bisect(bisect) => rayon::scope(|_| bisect.run(json)),
         Command::File(file) => file.run(json),
-        Command::Run(run) => rayon::scope(|_| run.run()),
+        Command::Run(run) => rayon::scope(|_| run.run(json)),
         Command::Modes(engine) => listings::modes(&engine, json),
         Command::Faults => listings::faults(json),
+        Command::Completions { shell } => listings::completions(shell, &mut Cli::command()),
     }
 }
 
 /// Only what a deeply nested file needs of this is ever touched.
-const STACK_BYTES: usize = 1 << 30;
+const STACK_BYTES: usize = 256 << 20;

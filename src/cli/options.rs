@@ -5,9 +5,10 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use std::path::PathBuf;
 use std::time::Duration;
-use tierdiff_oracle::engine::{Engine, Info, MAIN_MODES, Spec};
+use tierdiff_oracle::check::Check;
+use tierdiff_oracle::engine::{Engine, MAIN_MODES, Spec};
 use tierdiff_oracle::known::Known;
-use tierdiff_oracle::run::{Budget, Setup, Twist};
+use tierdiff_oracle::triage::Triage;
 use tierdiff_oracle::{Fault, Mode};
 
 #[derive(Args)]
@@ -55,6 +56,14 @@ pub struct Bench {
     pub referee: Option<Box<dyn Engine>>,
 }
 
+impl Bench {
+    pub fn triage(&self) -> Triage<'_> {
+        let mut triage = Triage::new(&*self.engine, &self.spec);
+        triage.referee = self.referee.as_deref();
+        triage
+    }
+}
+
 impl CompareOptions {
     pub fn open(&self) -> Result<Bench> {
         let spec = Spec { against: self.against.clone(), ..self.engine.spec() };
@@ -87,16 +96,8 @@ pub struct FileOptions {
 }
 
 impl FileOptions {
-    pub fn setup(&self, mode: Mode) -> Setup {
-        Setup::new(mode, self.seed, Budget::of_time(self.timeout))
-    }
-
-    /// Each mode once and, unless modes were `chosen`, t8's optimisers again with the twists that `fuzz` gives them.
-    pub fn setups(&self, info: &Info, chosen: &[Mode]) -> Vec<Setup> {
-        let twisted = [(Mode::Maglev, Twist::FewRegisters), (Mode::Turbofan, Twist::AssertTypes)];
-        let twisted = twisted.into_iter().filter(|(mode, _)| info.exact && chosen.is_empty() && info.has(*mode));
-        let twisted = twisted.map(|(mode, twist)| self.setup(mode).with(|setup| setup.twists.push(twist)));
-        info.compared(chosen).into_iter().map(|mode| self.setup(mode)).chain(twisted).collect()
+    pub fn check(&self, modes: &[Mode]) -> Check {
+        Check { modes: modes.to_vec(), seed: self.seed, timeout: self.timeout }
     }
 }
 

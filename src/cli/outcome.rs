@@ -4,6 +4,7 @@ use super::console;
 use super::options::CiOptions;
 use anyhow::Result;
 use tierdiff_oracle::engine::is_compiled;
+use tierdiff_oracle::finding::Finding;
 use tierdiff_oracle::render;
 use tierdiff_oracle::store::write_whole;
 use tierdiff_oracle::summary::{Entry, Summary};
@@ -53,4 +54,16 @@ fn describe_entry(entry: &Entry) -> String {
     let known = entry.known.as_ref().map_or(String::new(), |reason| format!(" (known: {reason})"));
     let repro = entry.repro.as_ref().map_or(String::new(), |path| format!("\n  {}", path.display()));
     format!("{}: {} in {}, count {}{known}{repro}\n", entry.id, entry.kind, entry.tier, entry.count)
+}
+
+pub fn describe_finding(finding: &Finding) -> String {
+    let modes: Vec<&str> = finding.modes().iter().map(|mode| mode.name()).collect();
+    let notes = [Some(format!("modes: {}", modes.join(", "))), render::rewrite_place(finding), finding.opinion.clone()];
+    let notes: String = notes.into_iter().flatten().map(|note| format!("  {note}\n")).collect();
+    format!("{} [{}]\n{notes}{}", finding.title(), finding.id, render::output_diff(&finding.difference))
+}
+
+/// A name that no other run has.
+pub fn run_name() -> String {
+    format!("{:016x}", rand::random::<u64>())
 }

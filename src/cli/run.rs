@@ -11,8 +11,11 @@ use tierdiff_oracle::program::Program;
 use tierdiff_oracle::run::{Ending, Observation, Twist, Way};
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  tierdiff run --mode maglev --off lowering/int32-modulus repro.js")]
 pub struct RunFile {
+    /// The JavaScript to run
     file: PathBuf,
+    /// One of those that `tierdiff modes` lists
     #[arg(long, default_value = "interpreter")]
     mode: Mode,
     /// In t8, fail the Nth guard that is executed, in place of the seeded schedule
@@ -34,18 +37,18 @@ pub struct RunFile {
 }
 
 impl RunFile {
-    pub fn run(mut self) -> Result<Exit> {
+    pub fn run(mut self, json: bool) -> Result<Exit> {
         let engine = options::open(&self.engine.spec(), &[self.mode])?;
         if let Some((mode, reason)) = engine.info().missing.first() {
             bail!("{} has no mode `{mode}`: {reason}", engine.info().identity);
         }
-        let mut setup = self.options.setup(self.mode);
+        let mut setup = self.options.check(&[]).setup(self.mode);
         self.deopt_at.sort_unstable();
         (setup.twists, setup.off) = (self.twists, self.off);
         setup.deopt_at = Some(self.deopt_at).filter(|guards| !guards.is_empty());
         let seen = engine.run(&Program::read(&self.file)?, &setup, Way::Fresh)?.seen;
         let other = Observation { digest: seen.digest.filter(|_| !self.state), ..seen.clone() };
-        console::print(&seen.describe(&other))?;
+        if json { console::print_json(&seen) } else { console::print(&seen.describe(&other)) }?;
         Ok(if seen.ending == Ending::Completed { Exit::Done } else { Exit::Finding })
     }
 }

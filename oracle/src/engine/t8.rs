@@ -16,7 +16,8 @@ use xxhash_rust::xxh3::xxh3_64;
 pub const WORKER_COMMAND: &str = "worker";
 /// The engine watches its own clock; a worker is killed only when it has stopped doing so.
 const PATIENCE: Duration = Duration::from_millis(500);
-const WORK_PER_FUEL: u64 = 100;
+/// What a generated program may spend inside built-ins, and on its heap.
+const SCRIPT_WORK: u64 = 100_000_000;
 const SCRIPT_HEAP_BYTES: usize = 128 << 20;
 
 /// One line to a worker. It answers with an [`Answer`] on one line.
@@ -78,12 +79,13 @@ impl T8 {
         config.few_registers = setup.twists.contains(&Twist::FewRegisters);
         config.gc_stress = setup.twists.contains(&Twist::GcStress);
         config.limits.fuel = setup.budget.fuel;
-        config.limits.work = setup.budget.fuel.map(|fuel| fuel * WORK_PER_FUEL);
+        config.natives = program.loading != Loading::Script;
         config.limits.milliseconds = Some(setup.budget.milliseconds);
         // Escaping may double it on its way here.
         config.limits.output_bytes = MAX_OUTPUT_BYTES / 4;
         if program.loading == Loading::Script {
             config.limits.heap_bytes = SCRIPT_HEAP_BYTES;
+            config.limits.work = setup.budget.fuel.map(|_| SCRIPT_WORK);
         }
         Ok(config)
     }
@@ -123,11 +125,8 @@ impl Engine for T8 {
         let mut words = vec![tierdiff, "run".to_owned(), format!("--mode={}", setup.mode)];
         words.extend(self.faults.iter().map(|fault| format!("--plant={}", fault.name())));
         words.extend(setup.twists.iter().map(|twist| format!("--twist={}", twist.name())));
-        match &setup.deopt_at {
-            Some(guards) => words.extend(guards.iter().map(|guard| format!("--deopt-at={guard}"))),
-            None if setup.seed != 0 => words.push(format!("--seed={}", setup.seed)),
-            None => {}
-        }
+        words.extend(setup.deopt_at.iter().flatten().map(|guard| format!("--deopt-at={guard}")));
+        words.extend((setup.seed != 0).then(|| format!("--seed={}", setup.seed)));
         CommandLine::new(words, [Word::Program])
     }
 }

@@ -1,68 +1,150 @@
-//! Decides whether a changed program still has the same bug, and shrinks the setup that shows it.
+//! Decides whether a changed program still has the same bug.
 
-use crate::blame::{Blame, fewest};
+use crate::blame::{Blame, blame};
 use crate::compare::{Case, Difference, Kind, disagreement, doubt, unusable};
 use crate::engine::Engine;
-use crate::run::{Budget, Ending, Observation, Setup, Way};
+use crate::program::Program;
+use crate::run::{Budget, Ending, Observation, Run, Setup, Way};
 use anyhow::Result;
 use std::mem::discriminant;
+use t8_config::Mode;
 
+/// Words with which a program may come to differ from itself, in an engine whose runs do not repeat exactly.
+const WAVERING: [&str; 3] = ["process", "stack", "catch"];
+
+/// What every reduced program must have in common with the original.
 pub struct Bug<'a> {
     engine: &'a dyn Engine,
     original: &'a Difference,
-    blame: &'a Blame,
     way: Way,
-    /// Not much more than the original takes, so that an edit which makes a loop endless costs little.
-    budget: Budget,
+    /// The original's other tiers that are wrong for the same reason.
+    also: Vec<Setup>,
+    /// An engine that prints what the original should print. Keeping it in agreement keeps the repro portable.
+    referee: Option<&'a dyn Engine>,
     overflowed: bool,
 }
 
-impl<'a> Bug<'a> {
-    pub fn new(engine: &'a dyn Engine, original: &'a Difference, blame: &'a Blame, way: Way) -> Result<Bug<'a>> {
-        let base = engine.run(&original.program, &original.base, way)?;
-        let mut slowest = base.elapsed;
-        if original.kind != Kind::Hang {
-            slowest = slowest.max(engine.run(&original.program, &original.failing, way)?.elapsed);
-        }
-        let milliseconds = slowest.as_millis() as u64 * 4 + 400;
-        let budget = Budget { milliseconds, fuel: base.insight.fuel.map(|fuel| fuel * 2 + 2000) };
-        Ok(Bug { engine, original, blame, way, budget, overflowed: base.overflowed })
-    }
+/// A program that has the bug.
+#[derive(Clone)]
+pub struct Specimen {
+    pub difference: Difference,
+    pub blame: Blame,
+    /// Not much more than it takes, so that an edit which makes a loop endless costs little.
+    budget: Budget,
+}
 
-    /// The difference that `source` shows, if it is of the same kind, in the same mode, and has the same blame.
-    pub fn shown_by(&self, source: String, latest: &Setup) -> Result<Option<Difference>> {
-        let Bug { engine, original, way, .. } = *self;
-        let program = original.program.with_source(source);
-        let budgeted = |setup: &Setup| setup.with(|setup| setup.budget = self.budget);
-        let base = engine.run(&program, &budgeted(&original.base), way)?;
-        let ends_alike =
-            base.seen.ending == Ending::Completed || is_alike(&base.seen.ending, &original.expected.ending);
-        if unusable(engine, &base).is_some() || !ends_alike || base.overflowed && !self.overflowed {
-            return Ok(None);
-        }
-        let case = Case { engine, program: &program, expected: &base.seen, way };
-        let Some((failing, run)) = case.failure(&budgeted(latest))? else { return Ok(None) };
-        let is_same = disagreement(&base.seen, &run.seen) == Some(original.kind)
-            && (original.kind == Kind::Mismatch || is_alike(&run.seen.ending, &original.actual.ending))
-            && (!run.overflowed || self.overflowed)
-            && (is_visible(&base.seen, &run.seen) || !is_visible(&original.expected, &original.actual))
-            && self.blame.fits(&case, &failing)?;
-        if !is_same {
-            return Ok(None);
-        }
-        let failing = failing.with(|setup| setup.budget = original.failing.budget);
-        let (kind, modes, base_setup) = (original.kind, original.modes.clone(), original.base.clone());
-        let difference =
-            Difference { program, kind, modes, base: base_setup, failing, expected: base.seen, actual: run.seen };
-        // Only what could turn unsteady is worth the extra runs.
-        let may_waver = !engine.info().exact
-            && ["process", "stack", "catch"].iter().any(|word| difference.program.source.contains(word));
-        let is_user_code = !difference.program.has_helpers();
-        Ok((!(may_waver && is_user_code) || doubt(engine, &difference, way)?.is_none()).then_some(difference))
+impl Specimen {
+    pub fn source(&self) -> &str {
+        &self.difference.program.source
     }
 }
 
-fn is_alike(ending: &Ending, other: &Ending) -> bool {
+fn budget_after(base: &Run, failing: &Run) -> Budget {
+    let slowest = if failing.seen.ending == Ending::Endless { base.elapsed } else { base.elapsed.max(failing.elapsed) };
+    // Where fuel ends an endless loop, the clock can be lenient with a busy machine.
+    let slack = if base.insight.fuel.is_some() { 2000 } else { 400 };
+    Budget { milliseconds: slowest.as_millis() as u64 * 4 + slack, fuel: base.insight.fuel.map(|fuel| fuel * 2 + 2000) }
+}
+
+impl<'a> Bug<'a> {
+    /// The bug of `original`, and the first specimen of it.
+    pub fn of(
+        engine: &'a dyn Engine,
+        referee: Option<&'a dyn Engine>,
+        original: &'a Difference,
+        blame: &Blame,
+        way: Way,
+    ) -> Result<(Bug<'a>, Specimen)> {
+        let Difference { program, failing, .. } = original;
+        let base = engine.run(program, &original.base, way)?;
+        let wrong = if original.kind == Kind::Hang { Run::default() } else { engine.run(program, failing, way)? };
+        let budget = budget_after(&base, &wrong);
+        let mut bug = Bug { engine, original, way, also: Vec::new(), referee, overflowed: base.overflowed };
+        let case = Case { way, ..Case::of(engine, original) };
+        let is_other_tier = |mode: &&Mode| matches!(mode, Mode::Maglev | Mode::Turbofan) && **mode != failing.mode;
+        for &mode in original.modes.iter().filter(is_other_tier) {
+            let setup = failing.with(|setup| (setup.mode, setup.budget) = (mode, budget));
+            if blame.rule.is_some() && case.fails(&setup)? && blame.fits(&case, &setup)? {
+                bug.also.push(setup);
+            }
+        }
+        if !bug.is_portable(program, &base.seen, budget)? {
+            bug.referee = None;
+        }
+        Ok((bug, Specimen { difference: original.clone(), blame: blame.clone(), budget }))
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.engine.info().exact
+    }
+
+    fn is_portable(&self, program: &Program, expected: &Observation, budget: Budget) -> Result<bool> {
+        let Some(referee) = self.referee else { return Ok(true) };
+        let setup = Setup::new(referee.info().base(), self.original.base.seed, budget.times(4));
+        Ok(referee.run(program, &setup, Way::Quick)?.seen.output == expected.output)
+    }
+
+    /// `source` as a specimen, if it fails in the same way and modes as `latest`, with the same blame.
+    pub fn shown_by(&self, source: String, latest: &Specimen) -> Result<Option<Specimen>> {
+        let Bug { engine, original, way, .. } = *self;
+        let program = original.program.with_source(source);
+        let budgeted = |setup: &Setup| setup.with(|setup| setup.budget = latest.budget);
+        let base = engine.run(&program, &budgeted(&original.base), way)?;
+        let was = &latest.difference;
+        let ends_alike = base.seen.ending == Ending::Completed || is_alike(&base.seen.ending, &was.expected.ending);
+        // An error's message is worded differently by each engine, and at times by each tier.
+        let has_message = |seen: &Observation| seen.output.contains("Error: ");
+        let has_drifted = base.overflowed && !self.overflowed || has_message(&base.seen) && !has_message(&was.expected);
+        if unusable(engine, &base).is_some() || !ends_alike || has_drifted {
+            return Ok(None);
+        }
+        let case = Case { engine, program: &program, expected: &base.seen, way };
+        let Some((failing, run)) = case.failure(&budgeted(&was.failing))? else { return Ok(None) };
+        let fails_alike = disagreement(&base.seen, &run.seen) == Some(original.kind)
+            && (original.kind == Kind::Mismatch || is_alike(&run.seen.ending, &original.actual.ending))
+            && (!run.overflowed || self.overflowed)
+            && (is_visible(&base.seen, &run.seen) || !is_visible(&was.expected, &was.actual));
+        if !fails_alike || !self.is_portable(&program, &base.seen, latest.budget)? {
+            return Ok(None);
+        }
+        for setup in &self.also {
+            if !case.fails(&budgeted(setup))? {
+                return Ok(None);
+            }
+        }
+        let has_same_blame = latest.blame.fits(&case, &failing)?;
+        let budget = budget_after(&base, &run);
+        let mut difference =
+            Difference { program, failing, expected: base.seen, actual: run.seen, ..original.without_text() };
+        let blame = if has_same_blame { Some(latest.blame.clone()) } else { self.deeper_blame(&difference, latest)? };
+        let Some(blame) = blame else { return Ok(None) };
+        difference.failing.budget = original.failing.budget;
+        let Program { source, .. } = &difference.program;
+        let may_waver =
+            !self.is_exact() && !difference.program.has_helpers() && WAVERING.iter().any(|word| source.contains(word));
+        Ok((!may_waver || doubt(engine, &difference, way)?.is_none()).then_some(Specimen { difference, blame, budget }))
+    }
+
+    /// Bisection blames the last rule that a failure needs, which may only have uncovered an earlier rule's mistake.
+    /// That shows when the same wrong value comes out without it, through a rule that the failure needed all along.
+    fn deeper_blame(&self, difference: &Difference, latest: &Specimen) -> Result<Option<Blame>> {
+        if latest.blame.rule.is_none() || symptom(difference) != symptom(&latest.difference) {
+            return Ok(None);
+        }
+        let other = blame(self.engine, difference)?;
+        let is_deeper = other.rule.is_some()
+            && other.is_before(&latest.blame)
+            && other.cures(&Case::of(self.engine, &latest.difference), &latest.difference.failing)?;
+        Ok(is_deeper.then_some(other))
+    }
+}
+
+/// The first right and wrong line.
+fn symptom(difference: &Difference) -> Option<(&str, &str)> {
+    difference.expected.output.lines().zip(difference.actual.output.lines()).find(|(right, wrong)| right != wrong)
+}
+
+pub(super) fn is_alike(ending: &Ending, other: &Ending) -> bool {
     match (ending, other) {
         (Ending::Threw(error), Ending::Threw(other)) => error.split(':').next() == other.split(':').next(),
         (Ending::Crashed { signature, .. }, Ending::Crashed { signature: other, .. }) => signature == other,
@@ -73,37 +155,6 @@ fn is_alike(ending: &Ending, other: &Ending) -> bool {
 
 /// Whether two runs differ in what a shell would show, and not only in their digests.
 pub fn is_visible(expected: &Observation, actual: &Observation) -> bool {
-    expected.output != actual.output || expected.ending != actual.ending || actual.ending != Ending::Completed
-}
-
-/// The failing setup with the fewest twists and flags, and as few forced deopts as will do.
-pub fn plainest_setup(engine: &dyn Engine, difference: &Difference) -> Result<Setup> {
-    let case = Case { way: if engine.info().exact { Way::Quick } else { Way::Fresh }, ..Case::of(engine, difference) };
-    let holds =
-        |setup: &Setup| Ok(case.wrong_run(setup)?.is_some_and(|run| is_same_result(&run.seen, &difference.actual)));
-    let mut setup = difference.failing.clone();
-    let Some(run) = case.wrong_run(&setup)? else { return Ok(setup) };
-    setup.twists = fewest(&setup.twists, |twists| holds(&setup.with(|setup| setup.twists = twists.to_vec())))?;
-    if !run.insight.stress_points.is_empty() {
-        let at = |guards: &[u64]| setup.with(|setup| setup.deopt_at = Some(guards.to_vec()));
-        let still_fails = |guards: &[u64]| Ok(!guards.is_empty() && case.wrong_run(&at(guards))?.is_some());
-        let mut guards = fewest(&run.insight.stress_points, still_fails)?;
-        // Each deopt renumbers the guards after it, so one that does alone may not be on the list.
-        for guard in (1..=run.insight.guards.min(300)).take(if guards.len() > 1 { usize::MAX } else { 0 }) {
-            if still_fails(&[guard])? {
-                guards = vec![guard];
-                break;
-            }
-        }
-        setup = at(&guards);
-    }
-    let flags: Vec<String> = engine.flags(setup.mode);
-    let only = |kept: &[String]| {
-        setup.with(|setup| setup.without = flags.iter().filter(|flag| !kept.contains(flag)).cloned().collect())
-    };
-    Ok(if flags.is_empty() { setup.clone() } else { only(&fewest(&flags, |kept| holds(&only(kept)))?) })
-}
-
-fn is_same_result(seen: &Observation, other: &Observation) -> bool {
-    seen.output == other.output && is_alike(&seen.ending, &other.ending)
+    let has_died = matches!(actual.ending, Ending::Crashed { .. } | Ending::Assertion { .. });
+    expected.output != actual.output || expected.ending != actual.ending || has_died
 }

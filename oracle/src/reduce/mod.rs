@@ -2,20 +2,20 @@
 
 mod bug;
 mod edits;
+mod inline;
+mod setup;
 mod shape;
 mod tidy;
 
-pub(crate) use bug::{is_visible, plainest_setup};
+pub(crate) use bug::{Bug, Specimen, is_visible};
+pub(crate) use setup::plainest_setups;
 
-use crate::blame::{Blame, first_true};
-use crate::compare::Difference;
-use crate::engine::Engine;
+use crate::blame::first_true;
 use crate::interrupt;
-use crate::run::Way;
 use crate::syntax::splice;
 use anyhow::Result;
-use bug::Bug;
-use edits::{Edit, Fill};
+use edits::{Edit, Fill, Level};
+use oxc_span::Span;
 use rayon::prelude::*;
 use shape::Shape;
 use std::collections::HashSet;
@@ -23,55 +23,63 @@ use xxhash_rust::xxh3::xxh3_64;
 
 type Pass = fn(&Shape, &str) -> Vec<Edit>;
 
-const PASSES: [Pass; 7] = [
-    edits::unwrap,
-    edits::remove_optional,
-    edits::simplify,
-    edits::show_sign,
-    edits::inline_variables,
-    edits::inline_parameters,
-    edits::inline_functions,
+/// Passes that are worth their tries on a program of any size.
+const COARSE: [Pass; 3] = [edits::unwrap, edits::remove_optional, edits::simplify];
+/// Passes that take time in proportion to the square of the program, and wait until it is [`SMALL_BYTES`].
+const FINE: [Pass; 6] = [
+    inline::descriptions,
+    inline::parameters,
+    inline::variables,
+    inline::functions,
+    inline::iterations,
+    edits::return_early,
 ];
 /// Below this size an edit may leave no name unbound. Above it, most such names are in code that never runs.
-const CAREFUL_BYTES: usize = 20_000;
-/// An integer from this size on may be a loop's bound that slows every run down.
+const SMALL_BYTES: usize = 20_000;
+/// Up to this size, a program may grow in the hope of shrinking further.
+const TINY_BYTES: usize = 2_000;
+/// A loop's bound from this size on slows every run down.
 const SLOW_BOUND: u64 = 2000;
+/// More slow bounds than this mostly belong to code that is about to go.
+const FEW_BOUNDS: usize = 4;
 /// An integer from this size on is an edge value, and not a count.
 const EDGE_VALUE: u64 = 1_000_000_001;
 
-/// Returns the smallest program found. When interrupted, that is the best so far.
-pub fn reduce(engine: &dyn Engine, difference: &Difference, blame: &Blame, way: Way) -> Result<Difference> {
-    let Some(shape) = Shape::of(&difference.program.source, difference.program.loading) else {
-        return Ok(difference.clone());
-    };
-    let bug = Bug::new(engine, difference, blame, way)?;
-    let mut reducer = Reducer { bug, best: difference.clone(), shape, tried: HashSet::new() };
-    reducer.remove_items(false)?;
-    // Later edits change how soon a function gets hot, so counts keep a margin until the end.
-    reducer.lower_integers(SLOW_BOUND, 4)?;
-    loop {
-        let before = size(reducer.source());
-        for pass in PASSES {
-            reducer.pass(pass)?;
-            reducer.remove_items(false)?;
-        }
-        reducer.remove_items(true)?;
-        if size(reducer.source()) >= before {
-            break;
-        }
+/// Returns the smallest program found, which when interrupted is the best so far. `progress` is given each better one.
+pub(crate) fn reduce(bug: &Bug, start: Specimen, progress: &(dyn Fn(&str) + Sync)) -> Result<Specimen> {
+    let Some(shape) = Shape::of(start.source(), start.difference.program.loading) else { return Ok(start) };
+    let mut reducer = Reducer { bug, best: start, shape, tried: HashSet::new(), progress };
+    if !is_visible(&reducer.best.difference.expected, &reducer.best.difference.actual) {
+        let revealed = tidy::with_globals_printed(&reducer.best.difference.program);
+        let revealed = revealed.map(|source| reducer.test(&source)).transpose()?.flatten();
+        let shows = |(found, _): &(Specimen, Shape)| is_visible(&found.difference.expected, &found.difference.actual);
+        revealed.into_iter().filter(shows).for_each(|kept| reducer.keep(kept));
     }
-    reducer.lower_integers(10, if engine.info().exact { 1 } else { 2 })?;
+    reducer.lower_slow_bounds(FEW_BOUNDS)?;
+    reducer.remove_items(false)?;
+    reducer.lower_slow_bounds(usize::MAX)?;
+    reducer.shrink()?;
+    reducer.gamble(inline::functions)?;
+    let before = size(reducer.source());
+    reducer.pass(edits::simplify_to_edges)?;
+    if size(reducer.source()) < before {
+        reducer.shrink()?;
+    }
+    // Runs of other engines vary, so their counts keep a margin.
+    reducer.lower_integers(if bug.is_exact() { 1 } else { 2 }, |_, _, value| value >= 10)?;
     reducer.attempt(tidy::renamed(&reducer.shape, reducer.source()))?;
-    reducer.pass(edits::to_arrows)?;
-    reducer.attempt(tidy::formatted(reducer.source(), difference.program.loading))?;
+    reducer.pass(inline::arrows)?;
+    reducer.attempt(tidy::formatted(reducer.source(), reducer.best.difference.program.loading))?;
     Ok(reducer.best)
 }
 
 struct Reducer<'a> {
-    bug: Bug<'a>,
-    best: Difference,
+    bug: &'a Bug<'a>,
+    best: Specimen,
     shape: Shape,
+    /// The fingerprints of programs that lack the bug.
     tried: HashSet<u64>,
+    progress: &'a (dyn Fn(&str) + Sync),
 }
 
 /// Each edit must lower this, so reduction ends. Brackets count last, as edits add them to be safe.
@@ -83,38 +91,71 @@ fn size(source: &str) -> (usize, usize, usize) {
 
 impl Reducer<'_> {
     fn source(&self) -> &str {
-        &self.best.program.source
+        self.best.source()
+    }
+
+    /// Runs the passes until none of them helps.
+    fn shrink(&mut self) -> Result<()> {
+        loop {
+            let before = size(self.source());
+            let fine = FINE.into_iter().filter({
+                let is_small = self.source().len() < SMALL_BYTES;
+                move |_| is_small
+            });
+            for pass in COARSE.into_iter().chain(fine) {
+                if self.pass(pass)? {
+                    self.remove_items(false)?;
+                }
+            }
+            self.remove_items(true)?;
+            if size(self.source()) >= before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Makes each edit even though it grows the program, and goes back unless shrinking then ends lower.
+    fn gamble(&mut self, list: Pass) -> Result<()> {
+        let mut next = 0;
+        while self.source().len() < TINY_BYTES && !interrupt::requested() {
+            let Some(edit) = list(&self.shape, self.source()).into_iter().nth(next) else { break };
+            let before = (self.best.clone(), self.shape.clone());
+            if self.attempt(self.apply(&edit))? {
+                self.remove_items(false)?;
+                self.shrink()?;
+            }
+            if size(self.source()) >= size(before.0.source()) {
+                self.keep(before);
+                next += 1;
+            }
+        }
+        Ok(())
     }
 
     /// Removes statements and members, or the items of lists with commas: outer lists first, long runs first.
     fn remove_items(&mut self, has_commas: bool) -> Result<()> {
-        let mut depth = 0;
-        while self.shape.lists.iter().any(|list| list.depth >= depth) {
-            let lists = self.shape.lists.iter().filter(|list| list.depth == depth && list.has_commas == has_commas);
-            let mut run = lists.map(|list| list.items.len()).max().unwrap_or(0).next_power_of_two() / 2;
-            loop {
-                self.pass(|shape, _| edits::remove_runs(shape, has_commas, depth, run.max(1)))?;
-                run /= 2;
-                if run == 0 {
-                    break;
-                }
+        let mut level = Level { has_commas, depth: 0 };
+        while self.shape.lists.iter().any(|list| list.depth >= level.depth) {
+            let lengths = level.lists(&self.shape).map(<[Span]>::len);
+            let items = if has_commas { lengths.max().unwrap_or(0) } else { lengths.sum() };
+            for step in (0..=(items / 2).max(1).ilog2()).rev() {
+                self.pass(|shape, _| edits::remove_runs(shape, level, 1 << step))?;
             }
-            depth += 1;
+            level.depth += 1;
         }
         Ok(())
     }
 
     /// Tries each edit in turn, as many at once as there are cores, and takes the first that keeps the bug.
-    fn pass(&mut self, list: impl Fn(&Shape, &str) -> Vec<Edit>) -> Result<()> {
-        let mut edits = list(&self.shape, self.source());
-        let mut next = 0;
+    /// Returns whether any did.
+    fn pass(&mut self, list: impl Fn(&Shape, &str) -> Vec<Edit>) -> Result<bool> {
+        let (mut edits, mut next, mut has_helped) = (list(&self.shape, self.source()), 0, false);
         while next < edits.len() && !interrupt::requested() {
             let (mut batch, limit) = (Vec::new(), size(self.source()));
             while batch.len() < rayon::current_num_threads() && next < edits.len() {
                 let edited = self.apply(&edits[next]).filter(|source| size(source) < limit);
-                batch.extend(
-                    edited.filter(|source| !self.tried.contains(&fingerprint(source))).map(|source| (next, source)),
-                );
+                let edited = edited.filter(|source| !self.tried.contains(&fingerprint(source)));
+                batch.extend(edited.map(|source| (next, source)));
                 next += 1;
             }
             let test =
@@ -123,54 +164,70 @@ impl Reducer<'_> {
             let tested = batch.iter().take_while(|(index, _)| found.as_ref().is_none_or(|found| *index < found.0));
             self.tried.extend(tested.map(|(_, source)| fingerprint(source)));
             if let Some((index, kept)) = found {
-                (self.best, self.shape) = kept;
-                (edits, next) = (list(&self.shape, self.source()), index);
+                self.keep(kept);
+                (edits, next, has_helped) = (list(&self.shape, self.source()), index, true);
             }
         }
-        Ok(())
+        Ok(has_helped)
     }
 
     fn apply(&self, edit: &Edit) -> Option<String> {
         let source = self.source();
-        let cuts_pinned = |span: oxc_span::Span| {
-            self.shape
-                .pinned
-                .iter()
-                .any(|&pinned| span.start < pinned.end && pinned.start < span.end && !span.contains_inclusive(pinned))
+        let spoils_pinned = |(span, fill): &(Span, Vec<Fill>)| {
+            let cuts =
+                |&pinned: &Span| span.start < pinned.end && pinned.start < span.end && !span.contains_inclusive(pinned);
+            self.shape.pinned.iter().any(cuts) || self.shape.pinned.contains(span) && !fill.is_empty()
         };
+        if edit.iter().any(spoils_pinned) {
+            return None;
+        }
         let text = |fill: &Fill| match *fill {
             Fill::Text(text) => text,
             Fill::Source(span) => &source[span],
         };
-        if edit.iter().any(|(span, fill)| cuts_pinned(*span) || self.shape.pinned.contains(span) && !fill.is_empty()) {
-            return None;
-        }
         splice(source, edit.iter().map(|(span, fill)| (*span, fill.iter().map(text).collect())).collect())
     }
 
-    fn test(&self, source: &str) -> Result<Option<(Difference, Shape)>> {
-        let Some(shape) = Shape::of(source, self.best.program.loading) else { return Ok(None) };
-        let was_free = |name: &str, free: &HashSet<&str>| name == "undefined" || free.contains(name);
-        if source.len() < CAREFUL_BYTES {
+    fn test(&self, source: &str) -> Result<Option<(Specimen, Shape)>> {
+        let Some(shape) = Shape::of(source, self.best.difference.program.loading) else { return Ok(None) };
+        if source.len() < SMALL_BYTES {
             let free = self.shape.free_names(self.source());
-            if !shape.free_names(source).iter().all(|name| was_free(name, &free)) {
+            let is_bound = |name: &&str| free.contains(name) || ["undefined", "NaN", "JSON", "console"].contains(name);
+            if !shape.free_names(source).iter().all(is_bound) {
                 return Ok(None);
             }
         }
-        Ok(self.bug.shown_by(source.to_owned(), &self.best.failing)?.map(|difference| (difference, shape)))
+        Ok(self.bug.shown_by(source.to_owned(), &self.best)?.map(|specimen| (specimen, shape)))
+    }
+
+    fn keep(&mut self, (specimen, shape): (Specimen, Shape)) {
+        if specimen.blame.rule != self.best.blame.rule {
+            self.tried.clear();
+        }
+        (self.best, self.shape) = (specimen, shape);
+        (self.progress)(self.source());
     }
 
     fn attempt(&mut self, source: Option<String>) -> Result<bool> {
-        let Some(kept) = source.map(|source| self.test(&source)).transpose()?.flatten() else { return Ok(false) };
-        (self.best, self.shape) = kept;
-        Ok(true)
+        let kept = source.map(|source| self.test(&source)).transpose()?.flatten();
+        Ok(kept.map(|kept| self.keep(kept)).is_some())
     }
 
-    /// Bisects each integer of at least `least` down to `margin` times the lowest value that keeps the bug.
-    fn lower_integers(&mut self, least: u64, margin: u64) -> Result<()> {
+    /// Later edits change how soon a function gets hot, so bounds keep a margin until the end.
+    fn lower_slow_bounds(&mut self, most: usize) -> Result<()> {
+        let is_slow = |shape: &Shape, span, value| {
+            value >= SLOW_BOUND
+                && (shape.integers.len() < 100 || shape.loops.iter().any(|repeat| repeat.test.contains_inclusive(span)))
+        };
+        let slow = self.shape.integers.iter().filter(|&&(span, value)| is_slow(&self.shape, span, value));
+        if slow.count() <= most { self.lower_integers(4, is_slow) } else { Ok(()) }
+    }
+
+    /// Bisects each wanted integer down to `margin` times the lowest value that keeps the bug.
+    fn lower_integers(&mut self, margin: u64, is_wanted: impl Fn(&Shape, Span, u64) -> bool) -> Result<()> {
         for index in 0..self.shape.integers.len() {
             let (span, value) = self.shape.integers[index];
-            if !(least..EDGE_VALUE).contains(&value) || interrupt::requested() {
+            if value >= EDGE_VALUE || !is_wanted(&self.shape, span, value) || interrupt::requested() {
                 continue;
             }
             let with = |value: u64| splice(self.source(), vec![(span, value.to_string())]);
@@ -181,9 +238,8 @@ impl Reducer<'_> {
                 high /= 10;
             }
             let unit = 10u64.pow(high.ilog10().saturating_sub(1));
-            let lowest = first_true(if high >= 100 { high / 10 / unit } else { 0 }, high.div_ceil(unit), |count| {
-                holds(count * unit)
-            })? * unit;
+            let low = if high >= 100 { high / 10 / unit } else { 0 };
+            let lowest = first_true(low, high.div_ceil(unit), |count| holds(count * unit))? * unit;
             if lowest * margin < value {
                 self.attempt(with(lowest * margin))?;
             }

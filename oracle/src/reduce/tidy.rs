@@ -1,9 +1,10 @@
 //! Makes a reduced program pleasant to read.
 
 use super::shape::Shape;
-use crate::program::{HELPER_PREFIX, Loading};
+use crate::program::{HELPER_PREFIX, Loading, Program};
 use crate::syntax::{each_node, splice, with_tree};
 use oxc_ast::AstKind;
+use oxc_ast::ast::{self, Statement};
 use oxc_codegen::{Codegen, CodegenOptions, CommentOptions, IndentChar};
 use oxc_span::{GetSpan, Span};
 use std::collections::{HashMap, HashSet};
@@ -53,4 +54,23 @@ pub fn renamed(shape: &Shape, source: &str) -> Option<String> {
     }
     let spans = shape.bindings.iter().chain(&shape.references);
     splice(source, spans.filter_map(|&span| Some((span, names.get(&source[span])?.to_string()))).collect())
+}
+
+/// The program, ending with a print of each of its globals. That shows a difference which was only in their state.
+pub fn with_globals_printed(program: &Program) -> Option<String> {
+    let names = |tree: &ast::Program| -> Vec<String> {
+        let declarations = tree.body.iter().flat_map(|statement| match statement {
+            Statement::VariableDeclaration(variables) => &variables.declarations[..],
+            _ => &[],
+        });
+        let names = declarations.flat_map(|variable| variable.id.get_binding_identifiers());
+        names.map(|id| id.name.to_string()).filter(|name| !name.starts_with(HELPER_PREFIX)).collect()
+    };
+    let log = if program.has_helpers() { "$log" } else { "console.log" };
+    let views =
+        ["\"\" + @", "1 / @", "JSON.stringify(@)"].map(|view| format!("try {{ {log}({view}); }} catch (e) {{}}\n"));
+    let template = if program.source.contains("function $see(") { "$see(@);\n".to_owned() } else { views.concat() };
+    let prints: String =
+        with_tree(&program.source, program.loading, names)?.iter().map(|name| template.replace('@', name)).collect();
+    Some(format!("{}\n;{prints}", program.source))
 }

@@ -3,7 +3,7 @@
 use super::diff::{excerpts, unified};
 use super::printable;
 use crate::compare::Kind;
-use crate::engine::CommandLine;
+use crate::engine::{CommandLine, PINS, Word};
 use crate::finding::Finding;
 use crate::run::Ending;
 use crate::summary::Summary;
@@ -29,15 +29,19 @@ fn code(text: &str) -> String {
     format!("{ticks}{pad}{}{pad}{ticks}", printable(text).replace('\n', " ").replace('|', "\\|"))
 }
 
+/// The function and the source line of the blamed rewrite.
+pub fn rewrite_place(finding: &Finding) -> Option<String> {
+    let rewrite = finding.blame.rewrite.as_ref()?;
+    let line = finding.difference.program.source.lines().nth((rewrite.line as usize).saturating_sub(1));
+    let line: String = line.unwrap_or_default().trim().chars().take(120).collect();
+    let function = if rewrite.function.is_empty() { "anonymous code" } else { &rewrite.function };
+    Some(format!("in {function}, line {}: {line}", rewrite.line))
+}
+
 /// What is known of a finding, as names and values.
 pub(super) fn facts(finding: &Finding, folder: &Path) -> Vec<(&'static str, String)> {
     let Finding { blame, difference, reproduced, .. } = finding;
     let modes: Vec<&str> = finding.modes().iter().map(|mode| mode.name()).collect();
-    let rewrite = blame.rewrite.as_ref().map(|rewrite| {
-        let line = difference.program.source.lines().nth((rewrite.line as usize).saturating_sub(1)).unwrap_or_default();
-        let function = if rewrite.function.is_empty() { "top-level code" } else { &rewrite.function };
-        format!("in {function}, line {}: {}", rewrite.line, line.trim().chars().take(120).collect::<String>())
-    });
     let guards = difference
         .failing
         .deopt_at
@@ -49,10 +53,14 @@ pub(super) fn facts(finding: &Finding, folder: &Path) -> Vec<(&'static str, Stri
         ("Modes", Some(modes.join(", "))),
         ("Pass", blame.pass.clone()),
         ("Cured by switching off", (!blame.cure.is_empty()).then(|| blame.cure.join(" "))),
-        ("Rewrite", rewrite),
+        ("Rewrite", rewrite_place(finding)),
         ("Guard that deoptimises", guards),
         ("Signature", blame.signature.clone()),
         ("Reproduced", Some(format!("{} times of {}", reproduced.0, reproduced.1))),
+        (
+            "Reduction",
+            finding.stopped_early.then(|| "stopped early; `tierdiff reduce` on the repro goes on".to_owned()),
+        ),
         ("Third opinion", finding.opinion.clone()),
         ("Releases", std::fs::read_to_string(folder.join(RELEASES)).ok().map(|text| text.trim().to_owned())),
     ];
@@ -65,7 +73,30 @@ pub(super) fn commands(finding: &Finding, folder: &Path) -> [String; 2] {
     [shell(&finding.right_command), shell(&finding.wrong_command)]
 }
 
+/// The text of `report.md`, for a finding in `folder`.
 pub fn report(finding: &Finding, folder: &Path) -> String {
+    let origin = finding.difference.program.origin.as_ref().filter(|_| finding.difference.program.has_imports());
+    let hint = origin
+        .map(|path| format!("If it loads other files, copy it next to {} first.\n", code(&path.to_string_lossy())));
+    document(finding, folder, commands(finding, folder), hint)
+}
+
+/// The report for someone on another machine: it names no path of this one.
+pub fn issue(finding: &Finding, folder: &Path) -> String {
+    let mut moved = finding.clone();
+    for command in [&mut moved.right_command, &mut moved.wrong_command] {
+        if let Some(Word::Text(program)) = command.0.first_mut() {
+            *program = program.rsplit('/').next().unwrap_or_default().to_owned();
+        }
+    }
+    let mut hint = format!("Save it as {}.\n", code(&finding.repro_name()));
+    if finding.wrong_command.0.contains(&Word::Pins) {
+        hint += &format!("\nSave this as `pins.js`. It fixes the clock and randomness.\n\n{}", fenced("js", PINS));
+    }
+    document(finding, folder, commands(&moved, Path::new("")), Some(hint))
+}
+
+fn document(finding: &Finding, folder: &Path, commands: [String; 2], hint: Option<String>) -> String {
     let program = &finding.difference.program;
     let mut parts = vec![format!("# {}\n", finding.title())];
     if matches!(finding.difference.actual.ending, Ending::Crashed { .. }) {
@@ -81,13 +112,9 @@ pub fn report(finding: &Finding, folder: &Path) -> String {
         facts(finding, folder).iter().map(|(name, value)| format!("| {name} | {} |\n", code(value))).collect();
     parts.push(format!("| Finding | {} |\n|---|---|\n{rows}", code(&finding.id)));
     parts.push(format!("## Repro\n\n{}", fenced("js", &program.source)));
-    if let Some(origin) = program.origin.as_ref().filter(|_| program.has_imports()) {
-        parts.push(format!("If it loads other files, copy it next to {} first.\n", code(&origin.to_string_lossy())));
-    }
+    parts.extend(hint);
     let (expected, actual) = excerpts(&finding.difference);
-    for ((heading, output), command) in
-        [("Expected", expected), ("Actual", actual)].into_iter().zip(commands(finding, folder))
-    {
+    for ((heading, output), command) in [("Expected", expected), ("Actual", actual)].into_iter().zip(commands) {
         parts.push(format!("## {heading}\n\n{}\n{}", fenced("sh", &command), fenced("text", &output)));
     }
     parts.push(format!("## Difference\n\n{}", fenced("diff", &super::output_diff(&finding.difference))));
@@ -99,7 +126,8 @@ pub fn report(finding: &Finding, folder: &Path) -> String {
     parts.join("\n")
 }
 
-pub fn job_summary(summary: &Summary) -> String {
+/// `trouble` is why the runs do not count as a comparison, and `unseen` the known ids that they did not meet.
+pub fn job_summary(summary: &Summary, trouble: Option<&str>, unseen: &[&str]) -> String {
     let new = summary.findings.iter().filter(|entry| entry.is_new()).count();
     let mut text = format!(
         "# tierdiff on {}\n\n{} programs in {:.0} s. Findings: {}, of which new: {new}.\n\n| Mode | Programs | Its tier ran in |\n|---|--:|--:|\n",
@@ -120,5 +148,9 @@ pub fn job_summary(summary: &Summary) -> String {
         text +=
             &format!("| {} | {} | {} | {} | {known} |\n", code(&entry.id), entry.kind, code(&entry.tier), entry.count);
     }
+    text.extend(trouble.map(|trouble| format!("\n**Not compared:** {trouble}.\n")));
+    text.extend(
+        unseen.iter().map(|id| format!("\n{} is on the known list, and no longer reproduces here.\n", code(id))),
+    );
     text
 }

@@ -6,7 +6,7 @@ mod page;
 mod regression;
 
 pub use diff::output_diff;
-pub use markdown::{RELEASES, job_summary, report};
+pub use markdown::{RELEASES, issue, job_summary, report, rewrite_place};
 pub use page::{junit, page};
 pub use regression::regression_test;
 

@@ -8,6 +8,7 @@ use crate::store::Store;
 use crate::summary::{Entry, Summary};
 use anyhow::Result;
 use askama::Template;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 /// The size of a plot's drawing area, as `page.html` has it.
@@ -16,7 +17,8 @@ const PLOT: (f64, f64) = (440.0, 120.0);
 #[derive(Template)]
 #[template(path = "page.html")]
 struct Page<'a> {
-    total: Option<&'a Summary>,
+    total: &'a Summary,
+    trouble: Option<&'a str>,
     modes: Vec<ModeRow>,
     plots: Vec<Plot>,
     cards: Vec<Card<'a>>,
@@ -39,7 +41,7 @@ struct Plot {
 
 struct Card<'a> {
     finding: &'a Finding,
-    entry: Option<&'a Entry>,
+    entry: &'a Entry,
     facts: Vec<(&'static str, String)>,
     source: String,
     commands: [String; 2],
@@ -74,35 +76,39 @@ fn plots(runs: &[Summary], total: &Summary) -> Vec<Plot> {
     ]
 }
 
-/// One self-contained page for all that is in `store`.
-pub fn page(store: &Store, findings: &[Finding], runs: &[Summary], total: Option<&Summary>) -> Result<String> {
-    let entries: HashMap<&str, &Entry> =
-        total.iter().flat_map(|total| &total.findings).map(|entry| (&*entry.id, entry)).collect();
+/// One self-contained page for all that is in `store`. `total` has an entry for each of `findings`.
+pub fn page(
+    store: &Store,
+    findings: &[Finding],
+    runs: &[Summary],
+    total: &Summary,
+    trouble: Option<&str>,
+) -> Result<String> {
+    let entries: HashMap<&str, &Entry> = total.findings.iter().map(|entry| (&*entry.id, entry)).collect();
     let card = |finding| {
         let Finding { id, difference, blame, .. }: &Finding = finding;
         let (expected, actual) = excerpts(difference);
-        Card {
+        Some(Card {
             finding,
-            entry: entries.get(id.as_str()).copied(),
+            entry: entries.get(id.as_str())?,
             facts: facts(finding, &store.folder(finding)),
             source: printable(&difference.program.source),
             commands: commands(finding, &store.folder(finding)),
             output: side_by_side(&expected, &actual),
             actual,
             graph: blame.rewrite.as_ref().map_or(Vec::new(), |rewrite| side_by_side(&rewrite.before, &rewrite.after)),
-        }
+        })
     };
-    let mut cards: Vec<Card> = findings.iter().map(card).collect();
-    cards.sort_by_key(|card| card.entry.is_some_and(|entry| !entry.is_new()));
+    let mut cards: Vec<Card> = findings.iter().filter_map(card).collect();
+    cards.sort_by_key(|card| (!card.entry.is_new(), Reverse(card.entry.count)));
     let count = |count: Option<u64>| count.map_or("–".to_owned(), |count| count.to_string());
-    let modes = total.iter().flat_map(|total| &total.modes).map(|(mode, counts)| ModeRow {
+    let modes = total.modes.iter().map(|(mode, counts)| ModeRow {
         name: mode.name(),
         programs: counts.programs,
         percent: counts.proof.ran.map(|ran| ran * 100 / counts.programs.max(1)),
         counts: [count(counts.proof.compilations), count(counts.proof.deopts)],
     });
-    Ok(Page { total, modes: modes.collect(), plots: total.map_or(Vec::new(), |total| plots(runs, total)), cards }
-        .render()?)
+    Ok(Page { total, trouble, modes: modes.collect(), plots: plots(runs, total), cards }.render()?)
 }
 
 #[derive(Template)]

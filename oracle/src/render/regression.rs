@@ -1,5 +1,6 @@
 //! A repro as a test in its engine's own suite.
 
+use crate::check::{RECIPE, Recipe};
 use crate::engine::Suite;
 use crate::finding::Finding;
 use crate::run::Ending;
@@ -9,6 +10,7 @@ var print = function () { printed += Array.prototype.map.call(arguments, String)
 var console = { log: print };
 ";
 
+/// The finding's repro as a test that fails until the bug is fixed.
 pub fn regression_test(finding: &Finding) -> String {
     let source = finding.difference.program.source.trim_end();
     let flags: Vec<&str> = finding.wrong_command.flags().collect();
@@ -16,8 +18,11 @@ pub fn regression_test(finding: &Finding) -> String {
     let expected = quote(&finding.difference.expected.output);
     let about = format!("// {}: {}", finding.id, finding.title().replace(['\n', '\r'], " "));
     let (header, assertion) = match finding.suite {
-        // The comment comes last, since the first line is what marks the helpers.
-        Suite::Corpus => return format!("{source}\n\n{about}\n// Was wrong with {}\n", flags.join(" ")),
+        // The comments come last, since the first line is what marks the helpers.
+        Suite::Corpus => {
+            let recipe = serde_json::json!(Recipe::of(&finding.difference.failing));
+            return format!("{source}\n\n{about}\n{RECIPE}{recipe}\n");
+        }
         Suite::Mjsunit => (
             format!("// Flags: {}", flags.join(" ")),
             format!("setTimeout(() => assertEquals({expected}, printed), 0);"),

@@ -1,0 +1,194 @@
+//! Makes a finding of one difference: confirms it in new processes, reduces it, and blames what is left.
+
+use crate::blame::{Blame, blame};
+use crate::compare::{Case, Difference, Kind, disagreement, unusable};
+use crate::engine::{Engine, Spec, Word, is_compiled};
+use crate::finding::Finding;
+use crate::program::{Loading, Program};
+use crate::reduce::{Bug, Specimen, is_visible, plainest_setups, reduce};
+use crate::run::{Ending, Observation, Setup, Way};
+use crate::store::FORMAT;
+use crate::{interrupt, syntax};
+use anyhow::Result;
+
+/// How often a report's commands are run, where a process starts quickly and where it does not.
+const TRIES_IN_T8: u32 = 10;
+const TRIES_ELSEWHERE: u32 = 5;
+
+pub(crate) struct Workup<'a> {
+    pub engine: &'a dyn Engine,
+    pub spec: &'a Spec,
+    pub referee: Option<&'a dyn Engine>,
+}
+
+impl Workup<'_> {
+    /// `first` is the blame of `difference`. `progress` is given each smaller program.
+    pub fn complete(&self, difference: &Difference, first: Blame, progress: &(dyn Fn(&str) + Sync)) -> Result<Finding> {
+        let engine = self.engine;
+        let confirmed = match self.as_script(difference, &first)? {
+            Some(script) => Some(script),
+            None => self.confirm(difference)?,
+        };
+        let start = confirmed.as_ref().unwrap_or(difference);
+        let first = if start.failing == difference.failing { first } else { blame(engine, start)? };
+        let reduce = |way| -> Result<Specimen> {
+            let (bug, specimen) = Bug::of(engine, self.referee, start, &first, way)?;
+            reduce(&bug, specimen, progress)
+        };
+        let mut best = reduce(Way::Quick)?;
+        match self.confirm(&best.difference)? {
+            Some(alone) => best.difference = alone,
+            // The worker's history was part of the cause, so only new processes can be trusted.
+            None if confirmed.is_some() => best = reduce(Way::Fresh)?,
+            None => {}
+        }
+        let stopped_early = interrupt::requested();
+        let mut last = match best.blame.rule {
+            None if !stopped_early => blame(engine, &best.difference)?,
+            _ => best.blame,
+        };
+        let mut reduced = self.in_lowest_tier(best.difference, &last)?;
+        if self.is_allowed(&reduced)? {
+            reduced.kind = Kind::Allowed;
+        }
+        if !stopped_early {
+            reduced = plainest_setups(engine, reduced)?;
+        }
+        last.find_rewrite(engine, &reduced)?;
+        let tries = if engine.info().exact { TRIES_IN_T8 } else { TRIES_ELSEWHERE };
+        Ok(Finding { stopped_early, ..self.conclude(reduced, last, tries)? })
+    }
+
+    /// A user's file that needs nothing of its host can be reduced in workers, with no process started for each try.
+    fn as_script(&self, difference: &Difference, blame: &Blame) -> Result<Option<Difference>> {
+        let program = &difference.program;
+        if self.engine.info().exact || program.loading != Loading::File || program.has_imports() || program.has_clock()
+        {
+            return Ok(None);
+        }
+        let program = Program { loading: Loading::Script, ..program.clone() };
+        let expected = self.engine.run(&program, &difference.base, Way::Quick)?.seen;
+        let case = Case { program: &program, expected: &expected, ..Case::of(self.engine, difference) };
+        let run = case.wrong_run(&difference.failing)?;
+        match run.filter(|run| disagreement(&expected, &run.seen) == Some(difference.kind)) {
+            Some(run) if expected.ending == difference.expected.ending && blame.fits(&case, &difference.failing)? => {
+                self.confirm(&Difference { program, expected, actual: run.seen, ..difference.without_text() })
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The difference as new processes show it, in the first of its modes in which they do.
+    fn confirm(&self, difference: &Difference) -> Result<Option<Difference>> {
+        let base = self.engine.run(&difference.program, &difference.base, Way::Fresh)?;
+        let case = Case { expected: &base.seen, way: Way::Fresh, ..Case::of(self.engine, difference) };
+        let modes = difference.modes.iter().filter(|_| unusable(self.engine, &base).is_none());
+        for &mode in modes {
+            if let Some((failing, run)) = case.failure(&difference.failing.with(|setup| setup.mode = mode))? {
+                let mut confirmed = Difference { failing, ..difference.clone() };
+                // What a shell prints for an uncaught exception is not what a worker reports.
+                if self.engine.info().exact || difference.program.loading != Loading::Script {
+                    (confirmed.expected, confirmed.actual) = (base.seen.clone(), run.seen);
+                }
+                return Ok(Some(confirmed));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Lists the modes in which the repro fails, and moves it to the lowest tier that has the same cause.
+    fn in_lowest_tier(&self, difference: Difference, blame: &Blame) -> Result<Difference> {
+        let info = self.engine.info();
+        let case = Case::of(self.engine, &difference);
+        // In t8 another mode costs little to try; elsewhere it costs a process.
+        let modes = if blame.rule.is_some() { info.compared(&[]) } else { difference.modes.clone() };
+        let mut failures = vec![(difference.failing.clone(), difference.actual.clone())];
+        for mode in modes.into_iter().filter(|&mode| mode != difference.failing.mode && mode != difference.base.mode) {
+            let mut setup = difference.failing.with(|setup| setup.mode = mode);
+            setup.deopt_at = setup.deopt_at.take().filter(|_| setup.is_stressed());
+            if difference.kind == Kind::Hang && !info.exact {
+                failures.push((setup, difference.actual.clone()));
+            } else if let Some((setup, run)) = case.failure(&setup)?
+                && (blame.rule.is_none() || blame.fits(&case, &setup)?)
+            {
+                failures.push((setup, run.seen));
+            }
+        }
+        let is_as_good = |seen: &Observation| {
+            disagreement(case.expected, seen) == Some(difference.kind)
+                && is_visible(case.expected, seen) >= is_visible(case.expected, &difference.actual)
+        };
+        if blame.rule.is_some() {
+            failures.sort_by_key(|(setup, seen)| (!is_as_good(seen), setup.mode.tier(), setup.mode));
+        }
+        let modes = failures.iter().map(|(setup, _)| setup.mode).collect();
+        let (failing, actual) = failures.swap_remove(0);
+        Ok(Difference { modes, failing, actual, ..difference })
+    }
+
+    /// Whether the difference goes away once approximate results lose their last digits.
+    pub fn is_allowed(&self, difference: &Difference) -> Result<bool> {
+        let may_be = difference.kind == Kind::Mismatch && !self.engine.info().exact;
+        let Some(program) = may_be.then(|| syntax::without_approximations(&difference.program)).flatten() else {
+            return Ok(false);
+        };
+        let base = self.engine.run(&program, &difference.base, Way::Quick)?;
+        let case = Case { program: &program, expected: &base.seen, ..Case::of(self.engine, difference) };
+        Ok(base.seen.ending == difference.expected.ending && !case.fails(&difference.failing)?)
+    }
+
+    /// Runs the report's two commands `tries` times, and writes down what they show.
+    pub fn conclude(&self, mut difference: Difference, blame: Blame, tries: u32) -> Result<Finding> {
+        let (engine, info) = (self.engine, self.engine.info());
+        let id = blame.id(engine, &difference);
+        let tries = if difference.kind == Kind::Hang || interrupt::requested() { 1 } else { tries };
+        let expected = engine.run(&difference.program, &difference.base, Way::Fresh)?.seen;
+        let mut shown = 0;
+        for _ in 0..tries {
+            let actual = engine.run(&difference.program, &difference.failing, Way::Fresh)?.seen;
+            if expected.ending != Ending::Interrupted && disagreement(&expected, &actual).is_some() {
+                (difference.expected, difference.actual) = (expected.clone(), actual);
+                shown += 1;
+            }
+        }
+        if shown < tries && !interrupt::requested() && difference.kind != Kind::Allowed {
+            difference.kind = Kind::Flaky;
+        }
+        let is_hidden = info.exact && !is_visible(&difference.expected, &difference.actual);
+        let command = |setup: &Setup| {
+            let mut command = engine.command(&difference.program, setup);
+            command.0.extend(is_hidden.then(|| Word::Text("--state".to_owned())));
+            command
+        };
+        Ok(Finding {
+            format: FORMAT,
+            id,
+            engine: info.identity.clone(),
+            spec: self.spec.clone(),
+            suite: info.suite,
+            tier: info.tier(difference.failing.mode).to_owned(),
+            blame,
+            right_command: command(&difference.base),
+            wrong_command: command(&difference.failing),
+            reproduced: (shown, tries),
+            opinion: self.opinion(&difference)?,
+            stopped_early: false,
+            difference,
+        })
+    }
+
+    fn opinion(&self, difference: &Difference) -> Result<Option<String>> {
+        let is_open = difference.kind == Kind::Mismatch && is_compiled(difference.failing.mode);
+        let Some(referee) = self.referee.filter(|_| is_open) else { return Ok(None) };
+        let setup = Setup::new(referee.info().base(), 0, difference.base.budget);
+        let Observation { output, ending, .. } = referee.run(&difference.program, &setup, Way::Quick)?.seen;
+        let verdict = match (output == difference.expected.output, output == difference.actual.output) {
+            (true, true) => return Ok(None),
+            (true, false) => "prints the expected output",
+            (false, true) => "prints the actual output, so it may be the lower tier that is wrong",
+            (false, false) if ending != Ending::Completed => "cannot run it",
+            (false, false) => "prints neither output",
+        };
+        Ok(Some(format!("{} {verdict}", referee.info().identity)))
+    }
+}
