@@ -59,6 +59,10 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
         // Switches return in pipeline order; the one whose return brings the failure back is at fault.
         let back =
             first_true(0, switches.len() as u64, |on| case.fails(&without(setup, &switches[on as usize..])))? as usize;
+        if back == switches.len() && !case.fails(setup)? {
+            // It no longer fails at all, so nothing is shown to be at fault.
+            return Ok(blame);
+        }
         blame.grounds.sufficient = switches[back - 1..].to_vec();
         blame.grounds.innocent = switches[back..].to_vec();
     }

@@ -29,6 +29,10 @@ impl Workup<'_> {
             Some(script) => Some(script),
             None => self.confirm(difference)?,
         };
+        if confirmed.is_none() && !Case::of(engine, difference).fails(&difference.failing)? {
+            let unblamed = Blame { signature: first.signature, ..Blame::default() };
+            return self.conclude(difference.clone(), unblamed, TRIES_ELSEWHERE);
+        }
         let start = confirmed.as_ref().unwrap_or(difference);
         let first = if start.failing == difference.failing { first } else { blame(engine, start)? };
         let reduce = |way| -> Result<Specimen> {

@@ -12,6 +12,11 @@ use t8_config::Mode;
 /// Words with which a program may come to differ from itself, in an engine whose runs do not repeat exactly.
 const WAVERING: [&str; 3] = ["process", "stack", "catch"];
 
+/// Marks each printed value that shells show differently, such as an array or `-0`.
+const PLAIN_PRINTING: &str = "{ const log = globalThis.print || console.log; \
+    const plain = (v) => Object(v) === v || Object.is(v, -0) || typeof v === 'bigint' ? '?' : v; \
+    globalThis.print = console.log = (...all) => log(...all.map(plain)); }";
+
 /// What every reduced program must have in common with the original.
 pub struct Bug<'a> {
     engine: &'a dyn Engine,
@@ -59,6 +64,7 @@ impl<'a> Bug<'a> {
         let base = engine.run(program, &original.base, way)?;
         let wrong = if original.kind == Kind::Hang { Run::default() } else { engine.run(program, failing, way)? };
         let budget = budget_after(&base, &wrong);
+        let referee = referee.or((engine.info().exact && !program.has_helpers()).then_some(engine));
         let mut bug = Bug { engine, original, way, also: Vec::new(), referee, overflowed: base.overflowed };
         let case = Case { way, ..Case::of(engine, original) };
         let is_other_tier = |mode: &&Mode| matches!(mode, Mode::Maglev | Mode::Turbofan) && **mode != failing.mode;
@@ -81,7 +87,8 @@ impl<'a> Bug<'a> {
     fn is_portable(&self, program: &Program, expected: &Observation, budget: Budget) -> Result<bool> {
         let Some(referee) = self.referee else { return Ok(true) };
         let setup = Setup::new(referee.info().base(), self.original.base.seed, budget.times(4));
-        Ok(referee.run(program, &setup, Way::Quick)?.seen.output == expected.output)
+        let marking = (!program.has_helpers()).then(|| program.with_source([PLAIN_PRINTING, &program.source].concat()));
+        Ok(referee.run(marking.as_ref().unwrap_or(program), &setup, Way::Quick)?.seen.output == expected.output)
     }
 
     /// `source` as a specimen, if it fails in the same way and modes as `latest`, with the same blame.

@@ -86,7 +86,11 @@ struct Reducer<'a> {
 fn size(source: &str) -> (usize, usize, usize) {
     let count = |is_counted: fn(u8) -> bool| source.bytes().filter(|&byte| is_counted(byte)).count();
     let words = count(|byte| !byte.is_ascii_whitespace() && !b"(){};".contains(&byte));
-    (words, count(|byte| !matches!(byte, b'0' | b'1') && byte.is_ascii_alphanumeric()), count(|byte| byte == b'{'))
+    (
+        words,
+        count(|byte| !matches!(byte, b'0' | b'1') && byte.is_ascii_alphanumeric()),
+        count(|byte| matches!(byte, b'{' | b';')),
+    )
 }
 
 impl Reducer<'_> {
