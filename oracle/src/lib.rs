@@ -11,6 +11,7 @@ pub mod engine;
 pub mod finding;
 pub mod interrupt;
 pub mod known;
+pub mod outline;
 pub mod program;
 mod reduce;
 pub mod render;

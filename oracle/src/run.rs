@@ -35,6 +35,10 @@ pub enum Twist {
     FewRegisters,
     GcStress,
     DeepStack,
+    /// A new process, even where a worker could run it.
+    OwnProcess,
+    /// Each of the mode's tiers starts after a few calls or iterations, as many as the seed says.
+    EarlyTiers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -197,7 +201,7 @@ impl Observation {
 
 impl Twist {
     pub fn name(self) -> &'static str {
-        ["assert-types", "few-registers", "gc-stress", "deep-stack"][self as usize]
+        ["assert-types", "few-registers", "gc-stress", "deep-stack", "own-process", "early-tiers"][self as usize]
     }
 }
 

@@ -182,27 +182,3 @@ pub(crate) fn without_approximations(program: &Program) -> Option<Program> {
     })?;
     (!changes.is_empty()).then(|| splice(&program.source, changes))?.map(|source| program.with_source(source))
 }
-
-/// Where a program's number literals are, and the names of its top-level functions that take arguments.
-pub struct Outline {
-    pub numbers: Vec<std::ops::Range<usize>>,
-    pub functions: Vec<String>,
-}
-
-pub fn outline(source: &str) -> Option<Outline> {
-    let mut outline = Outline { numbers: Vec::new(), functions: Vec::new() };
-    each_node(source, Loading::Script, |node| match node {
-        AstKind::NumericLiteral(number) => outline.numbers.push(number.span.start as usize..number.span.end as usize),
-        AstKind::Program(tree) => {
-            let names = tree.body.iter().filter_map(|statement| match statement {
-                ast::Statement::FunctionDeclaration(function) if !function.params.items.is_empty() => {
-                    function.id.as_ref()
-                }
-                _ => None,
-            });
-            outline.functions.extend(names.map(|id| id.name.to_string()));
-        }
-        _ => {}
-    })?;
-    Some(outline)
-}

@@ -54,6 +54,10 @@ impl Corpus {
         self.state.lock().expect("no thread panics here")
     }
 
+    pub fn write_yields(&self, table: &str) -> Result<()> {
+        write_whole(&self.folder.join("rules.tsv"), table.as_bytes())
+    }
+
     fn path(&self, input: &[u8]) -> PathBuf {
         self.folder.join(name_of(input)).with_extension(EXTENSION)
     }
@@ -68,23 +72,23 @@ impl Corpus {
         self.state().inputs.choose(rng).cloned()
     }
 
-    /// Keeps `input` if any of its `features` is new.
-    pub fn offer(&self, input: &[u8], features: &[u32]) -> Result<()> {
+    /// Keeps `input` if any of its `features` is new, and says whether one was.
+    pub fn offer(&self, input: &[u8], features: &[u32]) -> Result<bool> {
         let mut state = self.state();
         let before = state.features.len();
         state.features.extend(features);
         if state.features.len() == before {
-            return Ok(());
+            return Ok(false);
         }
         if let Some(index) = state.inputs.iter().position(|known| known == input) {
             state.earned[index] = true;
-            return Ok(());
+            return Ok(true);
         }
         write_whole(&self.path(input), input)?;
         state.inputs.push(input.to_vec());
         state.earned.push(true);
         self.prune(&mut state);
-        Ok(())
+        Ok(true)
     }
 
     /// Over the cap, those go first that showed nothing new when they were run again.

@@ -4,6 +4,7 @@ pub mod artifact;
 mod corpus;
 mod plan;
 mod seeds;
+mod yields;
 
 pub use plan::{Plan, dialect_of};
 
@@ -23,16 +24,20 @@ use tierdiff_oracle::finding::Finding;
 use tierdiff_oracle::interrupt;
 use tierdiff_oracle::known::Known;
 use tierdiff_oracle::program::Program;
+use tierdiff_oracle::run::{Budget, Ending};
 use tierdiff_oracle::store::Store;
 use tierdiff_oracle::summary::Summary;
 use tierdiff_oracle::triage::Triage;
+use yields::Yields;
 
 const TICK: Duration = Duration::from_secs(1);
 /// How many points a run's timeline has at most.
 const TIMELINE_POINTS: usize = 240;
 /// The share of programs that are mutants of the corpus, and of the user's seeds, where there are any.
 const CORPUS_SHARE: f64 = 0.3;
-const SEED_SHARE: f64 = 0.25;
+const SEED_SHARE: f64 = 0.4;
+/// A mutant of a seed may well not end.
+const SEED_BUDGET: Budget = Budget { milliseconds: 1000, fuel: Some(100_000) };
 
 pub struct Campaign<'a> {
     pub engine: &'a dyn Engine,
@@ -63,6 +68,7 @@ struct State {
     dialect: Dialect,
     corpus: Option<Corpus>,
     seeds: Seeds,
+    yields: Mutex<Yields>,
     summary: Mutex<Summary>,
     next: AtomicU64,
     stop: AtomicBool,
@@ -70,6 +76,10 @@ struct State {
 }
 
 impl State {
+    fn yields(&self) -> MutexGuard<'_, Yields> {
+        self.yields.lock().expect("no thread panics here")
+    }
+
     fn summary(&self) -> MutexGuard<'_, Summary> {
         self.summary.lock().expect("no thread panics here")
     }
@@ -83,6 +93,7 @@ impl Campaign<'_> {
             corpus: self.corpus.as_deref().map(Corpus::open).transpose()?,
             seeds: self.seeds.as_deref().map(|folder| Seeds::read(folder, watcher)).transpose()?.unwrap_or_default(),
             summary: Mutex::new(Summary::new(self.engine.info().identity.clone(), Some(self.seed))),
+            yields: Mutex::new(Yields::new()),
             next: AtomicU64::new(0),
             stop: AtomicBool::new(false),
             start: Instant::now(),
@@ -108,6 +119,9 @@ impl Campaign<'_> {
             }
         })?;
         results.into_iter().collect::<Result<()>>()?;
+        if let Some(corpus) = &state.corpus {
+            corpus.write_yields(&state.yields().table())?;
+        }
         let summary = self.snapshot(&state);
         self.store.write_run(&name, &summary)?;
         Ok(summary)
@@ -138,24 +152,49 @@ impl Campaign<'_> {
             if is_over || state.stop.load(Ordering::Relaxed) || interrupt::requested() {
                 return Ok(());
             }
-            let mut rng = rng_for(self.seed, index);
-            let (program, input) = choose(state, turn, &mut rng);
-            let comparison = compare(self.engine, &program, &self.plan.setups(index, &mut rng))?;
-            state.summary().count(&comparison);
-            match (comparison.verdict, &state.corpus, input) {
-                (Verdict::Different(difference), _, _) => {
-                    self.triage.record(&difference, self.store)?.inspect(|finding| watcher.found(finding));
-                    state.stop.fetch_or(self.fail_fast, Ordering::Relaxed);
-                }
-                (Verdict::Consistent, Some(corpus), Some(input)) => corpus.offer(&input, &comparison.features)?,
-                _ => {}
-            }
+            self.try_program(state, turn, index, watcher)?;
         }
+    }
+
+    fn try_program(&self, state: &State, turn: u64, index: u64, watcher: &dyn Watcher) -> Result<()> {
+        let mut rng = rng_for(self.seed, index);
+        let (program, origin) = choose(state, turn, &mut rng);
+        let mut setups = self.plan.setups(index, &mut rng);
+        if origin.is_none() {
+            setups.iter_mut().for_each(|setup| setup.budget = SEED_BUDGET);
+        }
+        let mut comparison = compare(self.engine, &program, &setups)?;
+        state.summary().count(&comparison);
+        if matches!(comparison.verdict, Verdict::Consistent)
+            && let Some(sweep) = self.plan.sweep(self.engine, &program, &setups, &mut rng)?
+        {
+            comparison.verdict = compare(self.engine, &program, &sweep)?.verdict;
+        }
+        let is_valid =
+            comparison.ending == Ending::Completed && !matches!(comparison.verdict, Verdict::Inconclusive(..));
+        let has_paid = match (comparison.verdict, &state.corpus, &origin) {
+            (Verdict::Different(difference), _, _) => {
+                state.stop.fetch_or(self.fail_fast, Ordering::Relaxed);
+                self.triage.record(&difference, self.store)?.inspect(|finding| watcher.found(finding)).is_some()
+            }
+            (Verdict::Consistent, Some(corpus), Some(origin)) => corpus.offer(&origin.input, &comparison.features)?,
+            _ => false,
+        };
+        if let Some(origin) = origin.filter(|_| state.corpus.is_some()) {
+            state.yields().count(&origin.program.rules(), is_valid, has_paid);
+        }
+        Ok(())
     }
 }
 
-/// The next program, and the input that it was generated from.
-fn choose(state: &State, turn: u64, rng: &mut impl rand::Rng) -> (Program, Option<Vec<u8>>) {
+/// What a generated program was made from.
+struct Origin {
+    input: Vec<u8>,
+    program: tierdiff_generator::Program,
+}
+
+/// The next program: a mutant of a seed, a stored input, a mutant of one, or a fresh one.
+fn choose(state: &State, turn: u64, rng: &mut impl rand::Rng) -> (Program, Option<Origin>) {
     let mut input = fresh_input(rng);
     if let Some(source) = rng.random_bool(SEED_SHARE).then(|| state.seeds.mutant(state.dialect.warm_up, rng)).flatten()
     {
@@ -169,9 +208,11 @@ fn choose(state: &State, turn: u64, rng: &mut impl rand::Rng) -> (Program, Optio
             corpus.pick(rng).zip(corpus.pick(rng)).filter(|_| rng.random_bool(CORPUS_SHARE))
         {
             input = mutate(&parent, Some(&donor), &state.dialect, rng);
+        } else {
+            state.yields().steer(&mut input, rng);
         }
     }
-    let generated = generate(&input, &state.dialect);
-    input.truncate(generated.bytes_used);
-    (Program::script(generated.source()), Some(input))
+    let program = generate(&input, &state.dialect);
+    input.truncate(program.bytes_used);
+    (Program::script(program.source()), Some(Origin { input, program }))
 }

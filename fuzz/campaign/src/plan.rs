@@ -11,11 +11,18 @@ use tierdiff_oracle::run::{Budget, Setup, Twist, Way};
 
 const EXTRA_MODE_SHARE: f64 = 0.1;
 /// The share of t8's programs that get each twist, and the modes that it is for.
-const TWISTS: [(Twist, f64, &[Mode]); 3] = [
+const TWISTS: [(Twist, f64, &[Mode]); 5] = [
+    (Twist::EarlyTiers, 1.0, &[Mode::Tiered]),
+    (Twist::EarlyTiers, 0.3, &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
     (Twist::FewRegisters, 0.25, &[Mode::Maglev, Mode::MaglevDeopt]),
     (Twist::AssertTypes, 0.1, &[Mode::Turbofan]),
     (Twist::GcStress, 0.002, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
 ];
+/// The share of programs that get a process of their own, in an engine whose workers compile differently.
+const OWN_PROCESS_SHARE: f64 = 0.08;
+/// The share of t8's programs that get a deopt sweep, and how many guards in a row it fails.
+const SWEEP_SHARE: f64 = 0.004;
+const SWEEP_GUARDS: u64 = 48;
 /// A wrong result makes a better report than a failed assertion, so assertions wait for this many programs.
 const PROGRAMS_BEFORE_ASSERTIONS: u64 = 3000;
 
@@ -26,6 +33,7 @@ pub struct Plan {
     /// One of these is added to a share of the programs.
     pub sometimes: Vec<Mode>,
     exact: bool,
+    workers_differ: bool,
 }
 
 impl Plan {
@@ -35,7 +43,7 @@ impl Plan {
             .compared(chosen)
             .into_iter()
             .partition(|mode| !chosen.is_empty() || *mode == info.base() || MAIN_MODES.contains(mode));
-        Plan { always, sometimes: rest, exact: info.exact }
+        Plan { always, sometimes: rest, exact: info.exact, workers_differ: info.workers_differ }
     }
 
     /// How to run program number `index`.
@@ -56,7 +64,29 @@ impl Plan {
                     .for_each(|setup| setup.twists.push(twist));
             }
         }
+        if self.workers_differ && rng.random_bool(OWN_PROCESS_SHARE) {
+            setups.iter_mut().for_each(|setup| setup.twists.push(Twist::OwnProcess));
+        }
         setups
+    }
+
+    /// Now and then, the base and one run for each of a row of guards, in which that guard alone fails.
+    pub fn sweep(
+        &self,
+        engine: &dyn Engine,
+        program: &Program,
+        setups: &[Setup],
+        rng: &mut impl Rng,
+    ) -> Result<Option<Vec<Setup>>> {
+        let stressed: Vec<&Setup> = setups.iter().filter(|setup| setup.is_stressed()).collect();
+        let Some(setup) = stressed.choose(rng).filter(|_| self.exact && rng.random_bool(SWEEP_SHARE)) else {
+            return Ok(None);
+        };
+        let at = |guards: Vec<u64>| setup.with(|setup| setup.deopt_at = Some(guards));
+        let guards = engine.run(program, &at(Vec::new()), Way::Quick)?.insight.guards;
+        let first = rng.random_range(0..=guards.saturating_sub(SWEEP_GUARDS)) + 1;
+        let swept = (first..=guards).take(SWEEP_GUARDS as usize).map(|guard| at(vec![guard]));
+        Ok(Some([setups[0].clone()].into_iter().chain(swept).collect()))
     }
 }
 

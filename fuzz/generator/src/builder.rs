@@ -13,6 +13,9 @@ use std::rc::Rc;
 const ATTEMPTS: usize = 8;
 /// How many expressions a program has before the rest are variables and literals.
 const MOST_VALUES: u32 = 700;
+/// How deep rules may nest, those of literals and their hooks included.
+const MOST_NESTING: u32 = 24;
+const MOST_USES: u32 = 3000;
 /// How often a place may run in one call of its function.
 const MOST_RUNS: u32 = 40;
 /// Roughly how many operations one call may take.
@@ -37,6 +40,19 @@ pub struct Place {
     pub leaf: bool,
 }
 
+impl Place {
+    pub const TOP_LEVEL: Place = Place {
+        depth: 2,
+        blocks: 1,
+        runs: 1,
+        returns: None,
+        suspends: None,
+        in_loop: false,
+        strict: false,
+        leaf: false,
+    };
+}
+
 /// A top-level function, which later ones may call.
 #[derive(Clone)]
 pub struct Function {
@@ -57,6 +73,10 @@ pub struct Builder<'a> {
     pub cost: u32,
     /// How many more statements the current function may have.
     pub statements_left: u32,
+    /// How often an operand is a variable. Where it seldom is, much is left to constant folding.
+    variable_chance: u32,
+    nesting: u32,
+    uses: u32,
     values: u32,
     names: u32,
 }
@@ -78,6 +98,7 @@ impl<'a> Builder<'a> {
         let mut choices = Choices::new(bytes);
         let menu = Menu::draw(&mut choices, dialect);
         let (scope, functions, constants) = Default::default();
+        let variable_chance = choices.one_of(&[90, 85, 80, 80, 65, 40]);
         Builder {
             choices,
             dialect,
@@ -87,6 +108,9 @@ impl<'a> Builder<'a> {
             constants,
             cost: 0,
             statements_left: 0,
+            variable_chance,
+            nesting: 0,
+            uses: 0,
             values: 0,
             names: 0,
         }
@@ -122,7 +146,7 @@ impl<'a> Builder<'a> {
         }
         let again = !place.leaf && self.choices.percent(12);
         let repeated = again.then(|| self.variable(|seen| seen.kind == Kind::Expression && seen.ty.fits(ty)));
-        repeated.flatten().unwrap_or_else(|| self.atom(ty, 80, place))
+        repeated.flatten().unwrap_or_else(|| self.atom(ty, self.variable_chance, place))
     }
 
     fn atom(&mut self, ty: Type, variable_chance: u32, place: Place) -> Node {
@@ -231,10 +255,16 @@ impl<'a> Builder<'a> {
     /// Draws a rule that suits the place, and fills it.
     pub fn rule(&mut self, ty: Type, role: Role, place: Place) -> Option<Node> {
         let start = self.choices.position();
+        self.uses += 1;
+        if self.nesting == MOST_NESTING || self.uses > MOST_USES {
+            return None;
+        }
         for attempt in 0..ATTEMPTS {
             let rule = self.menu.pick(&mut self.choices, ty, role)?;
             if self.suits(rule, place, attempt) {
+                self.nesting += 1;
                 let parts = self.fill(rule, place);
+                self.nesting -= 1;
                 return Some(Node::Use(Rc::new(Use { rule, parts, bytes: start..self.choices.position() })));
             }
         }
@@ -327,9 +357,9 @@ impl<'a> Builder<'a> {
             Hole::OneOf(ref options) => Node::Word(self.choices.one_of(options)),
             Hole::Trips => {
                 // A long loop is compiled while it runs.
-                let long = place.runs == 1 && self.choices.percent(14);
+                let long = place.runs == 1 && self.choices.percent(8);
                 filling.trips =
-                    if long { (3 * self.dialect.warm_up).min(60) } else { self.choices.between(1, 4) as u32 };
+                    if long { (4 * self.dialect.warm_up).min(60) } else { self.choices.between(1, 4) as u32 };
                 Node::text(filling.trips)
             }
             Hole::Statements { braces, repeated } => {

@@ -3,11 +3,14 @@
 use crate::types::{Type, Types};
 use std::sync::LazyLock;
 
-const TABLES: [&str; 4] = [
+const TABLES: [&str; 7] = [
     include_str!("../rules/values.rules"),
     include_str!("../rules/expressions.rules"),
     include_str!("../rules/statements.rules"),
     include_str!("../rules/builtins.rules"),
+    include_str!("../rules/assumptions.rules"),
+    include_str!("../rules/language.rules"),
+    include_str!("../rules/library.rules"),
 ];
 
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::read);
@@ -47,6 +50,8 @@ pub enum Role {
 
 #[derive(Debug)]
 pub struct Rule {
+    /// Its place in [`Grammar::rules`].
+    pub index: usize,
     pub text: &'static str,
     pub ty: Type,
     pub role: Role,
@@ -120,7 +125,7 @@ impl Grammar {
             let (row, probe) = line.split_once(" ## ").map_or((line, None), |(row, probe)| (row, Some(probe)));
             let read = match row.strip_prefix('[') {
                 Some(header) => grammar.group(header, probe).map(|index| group = index),
-                None => Rule::read(row, group, probe).map(|rule| grammar.rules.push(rule)),
+                None => Rule::read(grammar.rules.len(), row, group, probe).map(|rule| grammar.rules.push(rule)),
             };
             assert!(read.is_some(), "malformed rule: {line}");
         }
@@ -147,7 +152,7 @@ impl Grammar {
 }
 
 impl Rule {
-    fn read(row: &'static str, group: usize, probe: Option<&'static str>) -> Option<Rule> {
+    fn read(index: usize, row: &'static str, group: usize, probe: Option<&'static str>) -> Option<Rule> {
         let (head, rest) = row.split_once(' ')?;
         let (weight, text) = rest.split_once(' ')?;
         let (ty, role) = match head.split_once('.') {
@@ -168,7 +173,17 @@ impl Rule {
             }
         }
         let needs = Needs::of(text, &pieces);
-        Some(Rule { text, ty: Type::named(ty)?, role, weight: weight.parse().ok()?, group, probe, pieces, needs })
+        Some(Rule {
+            index,
+            text,
+            ty: Type::named(ty)?,
+            role,
+            weight: weight.parse().ok()?,
+            group,
+            probe,
+            pieces,
+            needs,
+        })
     }
 }
 

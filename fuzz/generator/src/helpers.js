@@ -35,3 +35,4 @@ function $run(f, calls, a, b, c) {
     }
   }
 }
+if (this.noDFG) [$show, $see, $run].forEach((helper) => this.noDFG(helper));

@@ -6,7 +6,7 @@ use crate::grammar::{GRAMMAR, Role, Rule};
 use crate::types::{Type, Types};
 
 const ROLES: usize = 4;
-const FAVOURITES: usize = 14;
+pub const FAVOURITES: usize = 24;
 const FAVOURITE_BOOST: u32 = 8;
 
 pub struct Menu {
@@ -18,12 +18,12 @@ pub struct Menu {
 
 impl Menu {
     pub fn draw(choices: &mut Choices, dialect: &Dialect) -> Menu {
+        let favourites: [usize; FAVOURITES] = std::array::from_fn(|_| choices.below(GRAMMAR.rules.len()));
         let mut draw_group = |group| match dialect.percent(group) {
             100 => 1,
             percent => u32::from(choices.percent(percent)) * choices.one_of(&[1, 1, 1, 3]),
         };
         let boosts: Vec<u32> = GRAMMAR.groups.iter().map(&mut draw_group).collect();
-        let favourites: [usize; FAVOURITES] = std::array::from_fn(|_| choices.below(GRAMMAR.rules.len()));
         let mut menu = Menu { tables: vec![Vec::new(); Type::ALL.len() * ROLES], literals: Types::default() };
         for (index, rule) in GRAMMAR.rules.iter().enumerate() {
             if boosts[rule.group] == 0 || !dialect.has(rule.probe) {
@@ -48,6 +48,12 @@ impl Menu {
         let ticket = choices.below(table.last()?.0 as usize) as u32;
         Some(table[table.partition_point(|entry| entry.0 <= ticket)].1)
     }
+}
+
+/// Makes the rule with this index favourite number `place` of the program that `input` stands for.
+pub fn favour(input: &mut [u8], place: usize, rule: usize) {
+    let bytes = ((rule << 16).div_ceil(GRAMMAR.rules.len()) as u16).to_le_bytes();
+    input[2 * (place % FAVOURITES)..][..2].copy_from_slice(&bytes);
 }
 
 fn slot(ty: Type, role: Role) -> usize {

@@ -89,9 +89,12 @@ impl Program {
         source
     }
 
-    /// The templates of the rules that it uses.
-    pub fn rules(&self) -> impl Iterator<Item = &'static str> {
-        self.uses().into_iter().map(|used| used.rule.text)
+    /// The rules that it uses, as indices into [`crate::templates`].
+    pub fn rules(&self) -> Vec<usize> {
+        let mut rules: Vec<usize> = self.uses().into_iter().map(|used| used.rule.index).collect();
+        rules.sort_unstable();
+        rules.dedup();
+        rules
     }
 
     pub(crate) fn uses(&self) -> Vec<&Use> {

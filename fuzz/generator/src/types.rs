@@ -58,6 +58,8 @@ types! {
     Inst,
     /// A generator function.
     Gen,
+    /// The `arguments` of a function whose first parameter is a `Val`.
+    Args,
     Stmt,
     Decl,
     Return,
@@ -82,7 +84,7 @@ impl Type {
                 Text => self == Str,
                 Wide => self == Big,
                 Obj => self == Inst,
-                Out => !matches!(self, Fun | Ctor | Gen | Buffer | View | Regex),
+                Out => !matches!(self, Fun | Ctor | Gen | Buffer | View | Regex | Args),
                 _ => false,
             }
     }
@@ -99,7 +101,7 @@ impl Type {
 
     /// Whether values have an identity, so that a variable is worth more than a new one.
     pub fn is_object(self) -> bool {
-        (Type::Arr as u8..=Type::Gen as u8).contains(&(self as u8))
+        (Type::Arr as u8..=Type::Args as u8).contains(&(self as u8))
     }
 
     /// Whether using a value runs generated code, which could recurse.

@@ -1,6 +1,7 @@
 //! Any other engine, described in a TOML file. See `docs/engines.md`.
 
-use super::family::{Evidence, Family, Forcing};
+use super::family::{Family, Forcing};
+use super::proof::Evidence;
 use super::{Identity, Suite, Word};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -57,6 +58,7 @@ pub fn read(path: &Path) -> Result<Family> {
         deep_stack: None,
         evidence: if by_mode.is_empty() { Evidence::None } else { Evidence::Text { flags: file.proof_flags, by_mode } },
         has_workers: false,
+        workers_differ: false,
         has_console: true,
         files: |_, _| vec![Word::Program],
         exception_prefix: None,

@@ -1,6 +1,7 @@
 //! What there is to know about one kind of shell. A new outside engine is one more file that fills this in.
 
 use super::process::{Process, Stop};
+use super::proof::Evidence;
 use super::{Identity, Suite, Word};
 use crate::program::Loading;
 use anyhow::{Result, bail};
@@ -29,6 +30,8 @@ pub struct Family {
     pub evidence: Evidence,
     /// Whether it can run `js/worker.js`, given with `-e`.
     pub has_workers: bool,
+    /// See [`super::Info::workers_differ`].
+    pub workers_differ: bool,
     pub has_console: bool,
     /// The words that name the program, and [`Word::Pins`] if asked.
     pub files: fn(Loading, bool) -> Vec<Word>,
@@ -47,36 +50,6 @@ impl Forcing {
     pub fn new(mode: Mode, tier: &str, flags: &str) -> Forcing {
         Forcing { mode, tier: tier.to_owned(), flags: words(flags) }
     }
-}
-
-/// How the engine shows that a tier ran.
-pub enum Evidence {
-    None,
-    /// With these flags it logs each compilation. They are made on the main thread, as the code is about to run.
-    Log {
-        flags: Vec<String>,
-        read: fn(&str) -> Option<Event<'_>>,
-        has_deopts: bool,
-    },
-    /// With these flags, this text appears in its output.
-    Text {
-        flags: Vec<String>,
-        by_mode: Vec<(Mode, String)>,
-    },
-    /// An expression that is true only in code of the mode's tier.
-    Probe(fn(Mode) -> &'static str),
-}
-
-/// One line of an engine's log.
-pub enum Event<'a> {
-    /// `function` is `None` for top-level code.
-    Compiled {
-        function: Option<&'a str>,
-        tier: Tier,
-    },
-    Deoptimised {
-        function: &'a str,
-    },
 }
 
 pub fn words(text: &str) -> Vec<String> {
@@ -103,7 +76,9 @@ pub fn recognise(program: &str) -> Result<Family> {
     let answer = ask(program, &["-e", include_str!("js/identify.js")])?;
     let line = answer.lines().find_map(|line| line.strip_prefix("ENGINE ")).unwrap_or_default();
     match line.split(' ').collect::<Vec<_>>()[..] {
-        [name @ ("node" | "d8"), version, v8] => super::v8::family(program, name, version, v8),
+        [name @ ("node" | "d8"), version, v8, globals] => {
+            Ok(Family { workers_differ: globals == "intercepted", ..super::v8::family(program, name, version, v8)? })
+        }
         ["jsc"] => super::jsc::family(program),
         ["spidermonkey"] => super::spidermonkey::family(program),
         _ => bail!("{program} is not node, d8, jsc or a SpiderMonkey shell; any other engine needs a TOML file"),

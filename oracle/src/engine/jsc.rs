@@ -1,6 +1,7 @@
 //! JavaScriptCore's shell.
 
-use super::family::{Event, Evidence, Family, Forcing, PERIOD, ask, words};
+use super::family::{Family, Forcing, PERIOD, ask, words};
+use super::proof::{Event, Evidence, Log, Owner};
 use super::{Identity, Suite, Word};
 use crate::program::Loading;
 use anyhow::Result;
@@ -24,6 +25,7 @@ pub fn family(program: &str) -> Result<Family> {
     let eager_dfg = "--useFTLJIT=false --forceEagerCompilation=true";
     // Once exits are forced they all are, so no function would get past the DFG: the FTL has no such mode.
     let stress = format!("--useOSRExitFuzz=true --verboseOSRExitFuzz=false --fireOSRExitFuzzAtOrAfter={PERIOD}");
+    let log = Log { flags: words("--reportCompileTimes=true"), read, has_deopts: false };
     Ok(Family {
         // The shell has no way to ask.
         identity: Identity { name: "jsc".to_owned(), version: "(version unknown)".to_owned() },
@@ -45,8 +47,9 @@ pub fn family(program: &str) -> Result<Family> {
         switches: switches.concat(),
         helper_flags: Vec::new(),
         deep_stack: Some("--maxPerThreadStackUsage=7800000".to_owned()),
-        evidence: Evidence::Log { flags: words("--reportCompileTimes=true"), read, has_deopts: false },
+        evidence: Evidence::Log { in_worker: log.clone(), alone: log },
         has_workers: true,
+        workers_differ: false,
         has_console: false,
         files,
         exception_prefix: Some("Exception: "),
@@ -62,5 +65,6 @@ fn read(line: &str) -> Option<Event<'_>> {
     let (function, rest) = line.strip_prefix("Optimized ")?.split_once('#')?;
     let tiers = [(" using Baseline", Tier::Sparkplug), (" using DFG", Tier::Maglev), (" using FTL", Tier::Turbofan)];
     let tier = tiers.into_iter().find(|(words, _)| rest.contains(words))?.1;
-    Some(Event::Compiled { function: (!matches!(function, "<global>" | "<module>")).then_some(function), tier })
+    let owner = if matches!(function, "<global>" | "<module>") { Owner::Program("") } else { Owner::Named(function) };
+    Some(Event::Compiled(owner, tier))
 }

@@ -1,12 +1,14 @@
 //! The engines under test, behind one trait.
 
 mod against;
+mod calibrate;
 mod crash;
 mod described;
 mod family;
 mod jsc;
 mod pool;
 mod process;
+mod proof;
 mod shell;
 mod spidermonkey;
 pub mod t8;
@@ -102,6 +104,8 @@ pub struct Info {
     pub warm_up: u32,
     /// Whether runs repeat exactly, and all that is compared shares one maths library.
     pub exact: bool,
+    /// Whether a worker compiles globals differently from a process of its own, so that both are worth testing.
+    pub workers_differ: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -1,13 +1,14 @@
 //! Runs any [`Family`] of outside engine: in workers, as a process for each run, and with proof of what ran.
 
-use super::family::{self, Event, Evidence, Family, Forcing, PERIOD};
+use super::calibrate::calls_to_reach;
+use super::family::{self, Family, Forcing, PERIOD};
 use super::pool::Pool;
 use super::process::{Process, Stop};
-use super::{CommandLine, Engine, Info, ModeInfo, Spec, Word, crash, is_compiled};
-use crate::program::{HELPER_PREFIX, Loading, Program};
+use super::proof::{LOG_FILE, PROBED};
+use super::{CommandLine, Engine, Info, ModeInfo, Spec, Word, crash};
+use crate::program::{Loading, Program};
 use crate::run::{Budget, Ending, Observation, Proof, Run, Setup, Twist, Way};
-use crate::syntax;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use serde::Deserialize;
 use std::fmt::Write;
@@ -20,19 +21,32 @@ use tempfile::{NamedTempFile, TempDir};
 /// The script that pins the clock and randomness for a user's file.
 pub const PINS: &str = include_str!("js/pins.js");
 
+pub const PINS_FILE: &str = "tierdiff-pins.js";
+
 const ANSWER: &str = "\n@tierdiff ";
-const PROBED: &str = "@tierdiff probed";
 const OVERFLOWS: &[&str] = &["Maximum call stack size", "too much recursion"];
 /// Engines give up some optimisations for good once any realm has done one of these, so its worker is replaced.
-const TAINTS: &[&str] = &["Array.prototype[", "Object.prototype[", "Object.prototype.z", ".transfer("];
+const TAINTS: &[&str] = &[
+    "Array.prototype[",
+    "Object.prototype[",
+    "Array.prototype, ",
+    "Object.prototype, ",
+    "Symbol.species, ",
+    "String.prototype[",
+    "]()).return",
+    "RegExp.prototype.",
+    ".transfer",
+];
 const RUNS_PER_WORKER: u32 = 1000;
+/// How the shells exit after an uncaught exception.
+const UNCAUGHT_STATUSES: [i32; 2] = [1, 3];
+const LEAST_WARM_UP: u32 = 5;
+const MOST_WARM_UP: u32 = 2000;
 const START_UP: Duration = Duration::from_secs(2);
 
 /// Gaps between forced deopts. A user's file runs for much longer than a generated program, so its gaps are wider.
 const PERIODS: [u64; 8] = [409, 53, 13, 101, 29, 7, 211, 3];
 const FILE_PERIOD_FACTOR: u64 = 23;
-
-const CALIBRATION_CALLS: [u32; 9] = [12, 18, 27, 40, 60, 90, 140, 1000, 30000];
 
 pub struct Shell {
     family: Family,
@@ -53,12 +67,21 @@ impl Shell {
         let mut family = family::recognise(&spec.engine)?;
         family.command.extend(spec.args.iter().cloned());
         let scratch = tempfile::tempdir()?;
-        std::fs::write(scratch.path().join("pins.js"), PINS)?;
+        std::fs::write(scratch.path().join(PINS_FILE), PINS)?;
         let (identity, suite) = (family.identity.clone(), family.suite);
-        let info = Info { identity, suite, modes: Vec::new(), missing: Vec::new(), warm_up: 0, exact: false };
+        let info = Info {
+            identity,
+            suite,
+            modes: Vec::new(),
+            missing: Vec::new(),
+            warm_up: 0,
+            exact: false,
+            workers_differ: family.workers_differ,
+        };
         let mut shell = Shell { family, info, pool: Pool::default(), scratch };
         let modes = super::in_order(wanted);
-        let results: Vec<Result<u32>> = modes.par_iter().map(|&mode| shell.calibrate(mode)).collect();
+        let results: Vec<Result<u32>> =
+            modes.par_iter().map(|&mode| shell.forcing(mode).and_then(|_| calls_to_reach(&shell, mode))).collect();
         for (mode, result) in modes.into_iter().zip(results) {
             match result {
                 Ok(calls) => {
@@ -70,7 +93,7 @@ impl Shell {
                     };
                     shell.info.modes.push(ModeInfo { mode, tier: forcing.tier.clone(), about });
                     if matches!(mode, Mode::Maglev | Mode::Turbofan | Mode::Interpreter) {
-                        shell.info.warm_up = shell.info.warm_up.max(calls * 2);
+                        shell.info.warm_up = shell.info.warm_up.max((calls * 3 / 2).clamp(LEAST_WARM_UP, MOST_WARM_UP));
                     }
                 }
                 Err(error) if mode == Mode::Interpreter => {
@@ -80,34 +103,6 @@ impl Shell {
             }
         }
         Ok(shell)
-    }
-
-    /// Believes only what it sees run. Returns how many calls it took to reach the mode's tier.
-    fn calibrate(&self, mode: Mode) -> Result<u32> {
-        self.forcing(mode)?;
-        let most = CALIBRATION_CALLS.len() - 1;
-        let counts = match mode {
-            Mode::Maglev | Mode::Turbofan => &CALIBRATION_CALLS[..],
-            Mode::Tiered => &CALIBRATION_CALLS[most..],
-            _ => &CALIBRATION_CALLS[most - 1..],
-        };
-        for &calls in if is_compiled(mode) { counts } else { &CALIBRATION_CALLS[..1] } {
-            let setup = Setup::new(mode, 0, Budget::GENERATED);
-            let run = self.run(&Program::script(calibration(calls)), &setup, Way::Proven)?;
-            if run.seen.output != "42\n" {
-                bail!("a small test program gave: {}", run.seen.describe(&run.seen).trim_end());
-            }
-            if run.proof.ran != Some(0) {
-                // Where deopts are not logged, a second compilation shows that there was one.
-                let deopts = run.proof.deopts.or(run.proof.compilations.map(|count| count - 1));
-                ensure!(
-                    !setup.is_stressed() || deopts != Some(0),
-                    "this build accepts its flags, but nothing deoptimised"
-                );
-                return Ok(calls);
-            }
-        }
-        bail!("this build accepts its flags, but the tier never ran")
     }
 
     fn forcing(&self, mode: Mode) -> Result<&Forcing> {
@@ -126,30 +121,13 @@ impl Shell {
         self.family.command.iter().cloned().chain(flags.map(|flag| flag.replace(PERIOD, &period))).collect()
     }
 
-    fn evidence_flags(&self, mode: Mode) -> impl Iterator<Item = String> {
-        let flags = match &self.family.evidence {
-            Evidence::Log { flags, .. } | Evidence::Text { flags, .. } if is_compiled(mode) => &flags[..],
-            _ => &[],
-        };
-        // Every mode has a baseline compiler under it, whose log would only be skipped.
-        flags
-            .iter()
-            .filter(move |flag| *flag != "--trace-baseline" || matches!(mode, Mode::Baseline | Mode::Tiered))
-            .cloned()
-    }
-
-    /// The source with a probe in each of its own functions and loops, for an engine that needs one.
-    fn probed(&self, program: &Program, mode: Mode, report: &str) -> Option<String> {
-        let Evidence::Probe(test) = self.family.evidence else { return None };
-        is_compiled(mode).then(|| syntax::with_probes(program, &format!("if ({}) {report};", test(mode))))?
-    }
-
     fn in_worker(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
         let mut words = self.words(program, setup);
-        words.extend(self.evidence_flags(setup.mode));
+        let evidence = &self.family.evidence;
+        words.extend(evidence.flags(setup.mode, true).cloned());
         words.extend(["-e".to_owned(), include_str!("js/worker.js").to_owned()]);
         let mut worker = self.pool.take(&words)?;
-        let probed = (way == Way::Proven).then(|| self.probed(program, setup.mode, "$probed()")).flatten();
+        let probed = (way == Way::Proven).then(|| evidence.probed(program, setup.mode, "$probed()")).flatten();
         let request = ascii_json(probed.as_ref().unwrap_or(&program.source));
         let start = Instant::now();
         let time = setup.budget.time().saturating_add(if worker.runs == 0 { START_UP } else { Duration::ZERO });
@@ -177,7 +155,7 @@ impl Shell {
         let mut run = Run { elapsed: start.elapsed(), ..Run::default() };
         if way == Way::Proven {
             let log = format!("{log}\n{}", String::from_utf8_lossy(&worker.process.stderr));
-            run.proof = self.proof(program, setup.mode, if answer.probed { PROBED } else { &log });
+            run.proof = evidence.proof(program, setup.mode, true, if answer.probed { PROBED } else { &log });
         }
         run.overflowed = mentions_overflow(&answer.output) || answer.threw.as_deref().is_some_and(mentions_overflow);
         let ending = answer.threw.map_or(Ending::Completed, |error| thrown(&error, &answer.output));
@@ -189,11 +167,24 @@ impl Shell {
         Ok(run)
     }
 
-    fn alone(&self, program: &Program, setup: &Setup) -> Result<Run> {
+    fn alone(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
+        let evidence = &self.family.evidence;
+        let is_logged = way == Way::Proven && !evidence.disturbs_output(setup.mode);
+        let log = NamedTempFile::new_in(&self.scratch)?;
+        let flags = evidence.flags(setup.mode, false).filter(|_| is_logged);
+        let flags = flags.map(|flag| flag.replace(LOG_FILE, &log.path().to_string_lossy()));
         let start = Instant::now();
-        let (process, stop) = self.launch(program, &self.command(program, setup), setup.budget, false)?;
+        let (process, stop) = self.launch(program, &self.command_with(program, setup, flags), setup.budget)?;
+        let elapsed = start.elapsed();
         let mut output = String::from_utf8_lossy(&process.stdout).into_owned();
         let mut errors = String::from_utf8_lossy(&process.stderr).into_owned();
+        let mut proof = Proof::default();
+        if is_logged {
+            let text = [std::fs::read(&log)?, process.stderr.clone()].concat();
+            proof = evidence.proof(program, setup.mode, false, &String::from_utf8_lossy(&text));
+        } else if way == Way::Proven && matches!(stop, Stop::Exited(_)) {
+            proof = self.prove_apart(program, setup)?;
+        }
         let ending = match stop {
             Stop::Exited(status) if status.success() => Ending::Completed,
             Stop::Exited(status) if status.code().is_some() && !is_sanitized(&process) => {
@@ -201,37 +192,42 @@ impl Shell {
                 if let Some(at) = self.family.exception_prefix.and_then(|prefix| output.rfind(prefix)) {
                     errors = output.split_off(at);
                 }
-                match error_name(&errors) {
-                    UNNAMED => Ending::Exited(status.code().unwrap_or_default()),
-                    _ => thrown(&errors, &output),
+                match status.code().unwrap_or_default() {
+                    code if UNCAUGHT_STATUSES.contains(&code) && error_name(&errors) != UNNAMED => {
+                        thrown(&errors, &output)
+                    }
+                    code => Ending::Exited(code),
                 }
             }
             _ => process.failure(&stop),
         };
         let overflowed = mentions_overflow(&output) || mentions_overflow(&errors);
-        Ok(Run {
-            seen: Observation { output, ending, digest: None },
-            overflowed,
-            elapsed: start.elapsed(),
-            ..Run::default()
-        })
+        Ok(Run { seen: Observation { output, ending, digest: None }, overflowed, elapsed, proof, ..Run::default() })
     }
 
     /// A second run, so that the engine's log never mixes with the output that is compared.
-    fn prove_alone(&self, program: &Program, setup: &Setup) -> Result<Proof> {
-        if !is_compiled(setup.mode) || matches!(self.family.evidence, Evidence::None) {
-            return Ok(self.proof(program, setup.mode, ""));
-        }
+    fn prove_apart(&self, program: &Program, setup: &Setup) -> Result<Proof> {
+        let evidence = &self.family.evidence;
         let report = format!("globalThis.$probed = globalThis.$probed || !print(\"\\n{PROBED}\")");
-        let probed = self.probed(program, setup.mode, &report).map(|source| program.with_source(source));
-        let words = self.words(program, setup).into_iter().chain(self.evidence_flags(setup.mode));
-        let command = CommandLine::new(words, (self.family.files)(program.loading, program.loading != Loading::Script));
-        let (process, _) = self.launch(probed.as_ref().unwrap_or(program), &command, setup.budget, true)?;
-        let log = String::from_utf8_lossy(&[&process.stdout[..], b"\n", &process.stderr].concat()).into_owned();
-        Ok(self.proof(program, setup.mode, log.split_once("@tierdiff start").map_or(&log, |parts| parts.1)))
+        let probed = evidence.probed(program, setup.mode, &report).map(|source| program.with_source(source));
+        let command = self.command_with(program, setup, evidence.flags(setup.mode, false).cloned());
+        let (process, _) = self.launch(probed.as_ref().unwrap_or(program), &command, setup.budget)?;
+        let text = [&process.stdout[..], b"\n", &process.stderr].concat();
+        Ok(evidence.proof(program, setup.mode, false, &String::from_utf8_lossy(&text)))
     }
 
-    fn launch(&self, program: &Program, line: &CommandLine, budget: Budget, proving: bool) -> Result<(Process, Stop)> {
+    fn command_with(&self, program: &Program, setup: &Setup, flags: impl Iterator<Item = String>) -> CommandLine {
+        // The pins also give a `console` to a shell that has none.
+        let lacks_console = !self.family.has_console && program.source.contains("console.") && !program.finds_print();
+        let pins =
+            lacks_console || program.loading != Loading::Script && (program.has_imports() || program.has_clock());
+        CommandLine::new(
+            self.words(program, setup).into_iter().chain(flags),
+            (self.family.files)(program.loading, pins),
+        )
+    }
+
+    fn launch(&self, program: &Program, line: &CommandLine, budget: Budget) -> Result<(Process, Stop)> {
         let (path, _copy) = self.file_of(program)?;
         let mut stdin = Stdio::null();
         let mut command = Command::new(&self.family.command[0]);
@@ -239,11 +235,10 @@ impl Shell {
             match word {
                 Word::Text(text) => _ = command.arg(text),
                 Word::Program => _ = command.arg(&path),
-                Word::Pins => _ = command.arg(self.scratch.path().join("pins.js")),
+                Word::Pins => _ = command.arg(self.scratch.path().join(PINS_FILE)),
                 Word::ProgramOnStdin => stdin = std::fs::File::open(&path)?.into(),
             }
         }
-        command.envs(proving.then_some(("TIERDIFF_PROOF", "1")));
         Process::complete(command, stdin, budget.time())
     }
 
@@ -262,40 +257,6 @@ impl Shell {
         std::fs::write(&copy, &program.source)?;
         Ok((copy.path().to_owned(), Some(copy)))
     }
-
-    fn proof(&self, program: &Program, mode: Mode, log: &str) -> Proof {
-        let seen = |ran: bool| Proof { ran: Some(ran.into()), ..Proof::default() };
-        match &self.family.evidence {
-            _ if !is_compiled(mode) => seen(true),
-            Evidence::None => Proof::default(),
-            Evidence::Probe(_) => seen(log.contains(PROBED)),
-            Evidence::Text { by_mode, .. } => by_mode
-                .iter()
-                .find(|proof| proof.0 == mode)
-                .map_or(Proof::default(), |proof| seen(log.contains(&proof.1))),
-            Evidence::Log { read, has_deopts, .. } => {
-                let names = syntax::function_names(program);
-                let is_own =
-                    |name: &str| names.contains(name) && !(program.has_helpers() && name.starts_with(HELPER_PREFIX));
-                let wanted = if mode == Mode::Turboprop { Tier::Turbofan } else { mode.tier() };
-                let (mut compilations, mut deopts) = (0, 0);
-                for event in log.lines().filter_map(read) {
-                    match event {
-                        Event::Compiled { function, tier } => {
-                            compilations +=
-                                u64::from((tier == wanted || mode == Mode::Tiered) && function.is_none_or(is_own));
-                        }
-                        Event::Deoptimised { function } => deopts += u64::from(is_own(function)),
-                    }
-                }
-                Proof {
-                    compilations: Some(compilations),
-                    deopts: has_deopts.then_some(deopts),
-                    ..seen(compilations > 0)
-                }
-            }
-        }
-    }
 }
 
 impl Engine for Shell {
@@ -304,14 +265,12 @@ impl Engine for Shell {
     }
 
     fn run(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
-        if way != Way::Fresh && program.loading == Loading::Script && self.family.has_workers {
-            return self.in_worker(program, setup, way);
+        let fits_worker = program.loading == Loading::Script && !setup.twists.contains(&Twist::OwnProcess);
+        if way != Way::Fresh && fits_worker && self.family.has_workers {
+            self.in_worker(program, setup, way)
+        } else {
+            self.alone(program, setup, way)
         }
-        let mut run = self.alone(program, setup)?;
-        if way == Way::Proven && !matches!(run.seen.ending, Ending::Endless | Ending::SyntaxError(_)) {
-            run.proof = self.prove_alone(program, setup)?;
-        }
-        Ok(run)
     }
 
     fn switches(&self, mode: Mode) -> Vec<String> {
@@ -326,22 +285,8 @@ impl Engine for Shell {
     }
 
     fn command(&self, program: &Program, setup: &Setup) -> CommandLine {
-        // The pins also give a `console` to a shell that has none.
-        let lacks_console = !self.family.has_console && program.source.contains("console.") && !program.finds_print();
-        let pins =
-            lacks_console || program.loading != Loading::Script && (program.has_imports() || program.has_clock());
-        CommandLine::new(self.words(program, setup), (self.family.files)(program.loading, pins))
+        self.command_with(program, setup, std::iter::empty())
     }
-}
-
-/// A small function, called `calls` times through a proxy so that it is not inlined into a helper.
-fn calibration(calls: u32) -> String {
-    format!(
-        "var $log = function (s) {{ (typeof print === 'function' ? print : console.log)('' + s); }};
-        function sample(a, b) {{ var c = (a + b.x) | 0; if (c > 1e6) c = c * a - b.y; return (c ^ b.y) + (c & 7); }}
-        function $run(f) {{ for (var i = 0; i < {calls}; i++) f(i, {{ x: 1, y: 2 }}); }}
-        $run(new Proxy(sample, {{}})); $log(42);"
-    )
 }
 
 const UNNAMED: &str = "a value";

@@ -1,6 +1,7 @@
 //! SpiderMonkey's shell.
 
-use super::family::{Evidence, Family, Forcing, ask};
+use super::family::{Family, Forcing, ask};
+use super::proof::Evidence;
 use super::{Identity, Suite, Word};
 use crate::program::Loading;
 use anyhow::Result;
@@ -33,6 +34,7 @@ pub fn family(program: &str) -> Result<Family> {
             _ => "inIon() === true",
         }),
         has_workers: true,
+        workers_differ: false,
         has_console: true,
         files,
         exception_prefix: None,

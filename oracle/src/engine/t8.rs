@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::time::{Duration, Instant};
-use t8_config::{Config, DeoptStress, Fault, Limit, Mode, Report, RewriteLimit, Rule, Tier};
+use t8_config::{Config, DeoptStress, Fault, Limit, Mode, Report, RewriteLimit, Rule, Thresholds, Tier};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The argument that makes `tierdiff` a worker.
@@ -18,6 +18,8 @@ pub const WORKER_COMMAND: &str = "worker";
 const PATIENCE: Duration = Duration::from_millis(500);
 /// What a generated program may spend inside built-ins, and on its heap.
 const SCRIPT_WORK: u64 = 100_000_000;
+/// How many thresholds a tier may have above that of the one below it, under [`Twist::EarlyTiers`].
+const EARLY_HEATS: u64 = 24;
 const SCRIPT_HEAP_BYTES: usize = 128 << 20;
 
 /// One line to a worker. It answers with an [`Answer`] on one line.
@@ -55,6 +57,7 @@ impl T8 {
                 .collect(),
             warm_up: 5,
             exact: true,
+            workers_differ: false,
         };
         let worker = vec![tierdiff.to_string_lossy().into_owned(), WORKER_COMMAND.to_owned()];
         T8 { info, faults, worker, pool: Pool::default() }
@@ -78,6 +81,14 @@ impl T8 {
         config.assert_types = setup.twists.contains(&Twist::AssertTypes);
         config.few_registers = setup.twists.contains(&Twist::FewRegisters);
         config.gc_stress = setup.twists.contains(&Twist::GcStress);
+        if setup.twists.contains(&Twist::EarlyTiers) {
+            let Thresholds { sparkplug, maglev, turboprop, turbofan } = &mut config.thresholds;
+            let (mut heat, mut digits) = (0, setup.seed);
+            for threshold in [sparkplug, maglev, turboprop, turbofan].into_iter().flatten() {
+                (heat, digits) = (heat + 1 + (digits % EARLY_HEATS) as u32, digits / EARLY_HEATS);
+                *threshold = heat;
+            }
+        }
         config.limits.fuel = setup.budget.fuel;
         config.natives = program.loading != Loading::Script;
         config.limits.milliseconds = Some(setup.budget.milliseconds);

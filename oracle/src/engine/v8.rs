@@ -1,6 +1,8 @@
 //! V8, as node 6 and later or as d8. Its flags move between releases, so each is taken from what the build lists.
 
-use super::family::{Event, Evidence, Family, Forcing, PERIOD, ask, words};
+use super::family::{Family, Forcing, PERIOD, ask, words};
+use super::proof::{Event, Evidence, LOG_FILE, Log, Owner};
+use super::shell::PINS_FILE;
 use super::{Identity, Suite, Word};
 use crate::program::Loading;
 use anyhow::Result;
@@ -35,9 +37,11 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         (_, true) => ("--max-opt=0", "--max-opt=1 --always-sparkplug"),
         _ => ("--no-opt", "--no-opt --always-sparkplug"),
     };
-    let maglev = known("--maglev --no-turbofan --no-lazy-feedback-allocation --invocation-count-for-maglev=5");
+    let maglev = known(
+        "--maglev --no-turbofan --no-lazy-feedback-allocation --invocation-count-for-maglev=5 --invocation-count-for-maglev-osr=10",
+    );
     let hot = if has("invocation-count-for-turbofan") {
-        "--invocation-count-for-turbofan=10"
+        "--invocation-count-for-turbofan=10 --invocation-count-for-osr=20"
     } else if has("self-opt-count") {
         // In these releases a call spends much less of the budget.
         "--interrupt-budget=40 --self-opt-count=10"
@@ -73,6 +77,7 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
     // Older releases describe each deopt over many lines, which would slow a campaign down.
     let has_deopts = major >= 9;
     let log = known(&format!("--trace-opt --trace-baseline {}", if has_deopts { "--trace-deopt" } else { "" }));
+    let code_log = known(&format!("--log-code --log-deopt --no-logfile-per-isolate --logfile={LOG_FILE}"));
     let version = if name == "node" { format!("{version} (V8 {v8})") } else { v8.to_owned() };
     Ok(Family {
         identity: Identity { name: name.to_owned(), version },
@@ -82,8 +87,12 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         switches: off(Tier::Maglev, MAGLEV_SWITCHES).chain(off(Tier::Turbofan, TOP_TIER_SWITCHES)).collect(),
         helper_flags: if major >= 7 { words(&known("--turbo-filter=-$* --maglev-filter=-$*")) } else { Vec::new() },
         deep_stack: Some("--stack-size=6000".to_owned()),
-        evidence: Evidence::Log { flags: words(&log), read, has_deopts },
+        evidence: Evidence::Log {
+            in_worker: Log { flags: words(&log), read: read_trace, has_deopts },
+            alone: Log { flags: words(&code_log), read: read_code_log, has_deopts: major >= 6 },
+        },
         has_workers: true,
+        workers_differ: false,
         has_console: true,
         files: if name == "node" { node_files } else { d8_files },
         exception_prefix: None,
@@ -102,12 +111,12 @@ fn d8_files(loading: Loading, pins: bool) -> Vec<Word> {
     pins.then_some(Word::Pins).into_iter().chain(module).chain([Word::Program]).collect()
 }
 
-fn read(line: &str) -> Option<Event<'_>> {
+fn read_trace(line: &str) -> Option<Event<'_>> {
     let subject =
         ["<JSFunction ", "<JS Function ", "<SharedFunctionInfo"].iter().find_map(|tag| line.split_once(tag))?.1;
     let function = subject.trim_start().split([' ', '(', '>']).next()?;
     if line.starts_with("[bailout ") || line.starts_with("[deoptimizing ") {
-        return Some(Event::Deoptimised { function });
+        return Some(Event::Deoptimised(Owner::Named(function)));
     }
     let tier = match line {
         _ if !line.contains(" - took ") => return None,
@@ -117,5 +126,24 @@ fn read(line: &str) -> Option<Event<'_>> {
     };
     // Node's own library has nameless functions too, but none that loops for long.
     let top_level = function.is_empty() && (tier == Tier::Sparkplug || line.contains("OSR"));
-    Some(Event::Compiled { function: (!top_level).then_some(function), tier })
+    Some(Event::Compiled(if top_level { Owner::Program("") } else { Owner::Named(function) }, tier))
+}
+
+/// This log gives each function's file, which tells the user's code from node's own and from the pins.
+fn read_code_log(line: &str) -> Option<Event<'_>> {
+    let (kind, rest) = line.split_once(',').filter(|(kind, _)| matches!(*kind, "code-creation" | "code-deopt"))?;
+    let place = ["[stdin]:", "file://", " /", "</"].iter().find_map(|start| rest.find(start))?;
+    if rest.contains(PINS_FILE) {
+        return None;
+    }
+    if kind == "code-deopt" {
+        return Some(Event::Deoptimised(Owner::Program("")));
+    }
+    let tier = match rest.rsplit(',').next()?.trim_matches(['o', '\'']) {
+        "^" => Tier::Sparkplug,
+        "+" => Tier::Maglev,
+        "*" => Tier::Turbofan,
+        _ => return None,
+    };
+    Some(Event::Compiled(Owner::Program(rest[..place].rsplit([',', '"']).next()?.trim()), tier))
 }

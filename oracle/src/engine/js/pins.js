@@ -100,7 +100,4 @@
   global.setTimeout = $starter(false, wait);
   global.setInterval = $starter(true, global.setInterval);
   global.clearTimeout = global.clearInterval = $clear;
-
-  // What the engine compiled before this line is node's own start-up.
-  if (process.env.TIERDIFF_PROOF) process.stdout.write("\n@tierdiff start\n");
 })(Function("return this")());

@@ -4,7 +4,8 @@
   var lines, ending, probed;
 
   function $print() {
-    lines.push(Array.prototype.map.call(arguments, String).join(" ") + "\n");
+    var text = arguments.length === 1 ? String(arguments[0]) : Array.prototype.map.call(arguments, String).join(" ");
+    lines.push(text + "\n");
   }
 
   function $probed() {
