@@ -42,7 +42,7 @@ impl Dialect {
             _ if !self.has(group.probe) => 0,
             Some(Caveat::Approximate) if !self.approximate => 0,
             Some(Caveat::OneEngine) if !self.one_engine => 0,
-            Some(Caveat::RealmWide) if self.costly_realm_changes => group.percent / 6,
+            Some(Caveat::RealmWide) if self.costly_realm_changes => 1,
             _ => group.percent,
         }
     }

@@ -37,7 +37,7 @@ const TAINTS: &[&str] = &[
     "RegExp.prototype.",
     ".transfer",
 ];
-const RUNS_PER_WORKER: u32 = 1000;
+const RUNS_PER_WORKER: u32 = 3000;
 /// How the shells exit after an uncaught exception.
 const UNCAUGHT_STATUSES: [i32; 2] = [1, 3];
 const LEAST_WARM_UP: u32 = 5;
@@ -45,8 +45,8 @@ const MOST_WARM_UP: u32 = 2000;
 const START_UP: Duration = Duration::from_secs(2);
 
 /// Gaps between forced deopts. A user's file runs for much longer than a generated program, so its gaps are wider.
-const PERIODS: [u64; 8] = [409, 53, 13, 101, 29, 7, 211, 3];
-const FILE_PERIOD_FACTOR: u64 = 23;
+const PERIODS: [u64; 8] = [1499, 53, 13, 409, 101, 29, 211, 7];
+const FILE_PERIOD_FACTOR: u64 = 11;
 
 pub struct Shell {
     family: Family,
@@ -161,7 +161,9 @@ impl Shell {
         let ending = answer.threw.map_or(Ending::Completed, |error| thrown(&error, &answer.output));
         run.seen = Observation { output: answer.output, ending, digest: None };
         worker.runs += 1;
-        if worker.runs < RUNS_PER_WORKER && !TAINTS.iter().any(|taint| program.source.contains(taint)) {
+        let is_tainted =
+            setup.mode.tier() > Tier::Sparkplug && TAINTS.iter().any(|taint| program.source.contains(taint));
+        if worker.runs < RUNS_PER_WORKER && !is_tainted {
             self.pool.put_back(worker);
         }
         Ok(run)

@@ -49,7 +49,7 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         "--interrupt-budget=400"
     };
     let turbofan =
-        known(&format!("--no-maglev --no-lazy-feedback-allocation --minimum-invocations-after-ic-update=5 {hot}"));
+        known(&format!("--no-maglev --no-lazy-feedback-allocation --minimum-invocations-after-ic-update=9 {hot}"));
     let stress = format!("--deopt-every-n-times={PERIOD}");
     let mut modes = vec![
         Forcing::new(Mode::Interpreter, bottom, unoptimised),
