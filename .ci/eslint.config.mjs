@@ -20,7 +20,7 @@ export default [
     files: ["benches/builtins/*.js"],
     ignores: ["benches/builtins/harness.js"],
     languageOptions: {
-      globals: { bench: "readonly", repeat: "readonly", numbers: "readonly", words: "readonly", prose: "readonly", sink: "writable" },
+      globals: { bench: "readonly", benchAsync: "readonly", repeat: "readonly", numbers: "readonly", words: "readonly", prose: "readonly", sink: "writable" },
     },
     rules: { "no-prototype-builtins": "off" },
   },

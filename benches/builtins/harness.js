@@ -16,6 +16,19 @@ function bench(name, round) {
   report(name + "\t" + best.toFixed(4));
 }
 
+async function benchAsync(cases) {
+  for (const [name, round] of cases) {
+    let best = Infinity;
+    for (let attempt = 0; attempt < 3; attempt++) {
+      const start = Date.now();
+      let rounds = 0;
+      for (; Date.now() - start < 30; rounds++) sink = await round();
+      best = Math.min(best, (Date.now() - start) / rounds);
+    }
+    report(name + "\t" + best.toFixed(4));
+  }
+}
+
 function repeat(count, body) {
   return () => {
     for (let i = 0; i < count; i++) sink = body(i);

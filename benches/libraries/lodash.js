@@ -1,4 +1,4 @@
-/* global library, inputs, print */
+/* global library, inputs */
 // Runs the examples in lodash's own comments, and prints the value of each step that they annotate with `// =>`.
 const _ = library;
 

@@ -1,4 +1,4 @@
-/* global library, inputs, print */
+/* global library, inputs */
 // Type-checks a file against TypeScript's own ES5 declarations, and prints its errors and what it compiles to.
 const ts = library;
 const files = {

@@ -74,6 +74,7 @@ fn apply(vm: &mut Vm, args: Args) -> JsResult {
 pub fn argument_list<'a>(vm: &mut Vm, value: Value) -> JsResult<&'a [Value]> {
     let object = vm.require_object(value)?;
     if vm.config.fast_paths
+        && !object.shape().is_exotic()
         && let Some(length) = vm.peek(object, vm.names.length).and_then(Value::as_int)
         && let Some(elements) = object.elements().as_slice().get(..length as usize)
         && !elements.contains(&Value::HOLE)

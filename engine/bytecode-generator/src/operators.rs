@@ -270,7 +270,11 @@ impl<'a> Generator<'_, 'a> {
             }
             E::Binary { first, rest: rest @ [.., last] } => {
                 self.binary_unnegated(first, rest);
-                self.jump_on_accumulator(is_test(last.operator), wanted != is_negated(last.operator), target);
+                if is_test(last.operator) {
+                    self.builder.jump_on_test(wanted != is_negated(last.operator), target);
+                } else {
+                    self.jump_on_accumulator(false, wanted, target);
+                }
             }
             _ => {
                 self.value(test);

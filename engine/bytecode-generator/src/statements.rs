@@ -35,7 +35,7 @@ impl<'a> Generator<'_, 'a> {
             return;
         }
         let mark = self.next_register;
-        self.builder.set_position(statement.start);
+        self.builder.set_statement_position(statement.start);
         if matches!(
             statement.kind,
             S::If { .. }

@@ -51,6 +51,28 @@ impl BytecodeBuilder {
         self.instructions.push(instruction);
     }
 
+    /// Jumps if the boolean just computed, which nothing else reads, is `wanted`.
+    pub fn jump_on_test(&mut self, wanted: bool, target: Label) {
+        use Instruction::*;
+        let fused = match (self.instructions[self.block_start..].last().filter(|_| !self.is_dead), wanted) {
+            (Some(TestNull), true) => JumpIfNull,
+            (Some(TestNull), false) => JumpIfNotNull,
+            (Some(TestUndefined), true) => JumpIfUndefined,
+            (Some(TestUndefined), false) => JumpIfNotUndefined,
+            _ => return self.emit(if wanted { JumpIfTrue(target) } else { JumpIfFalse(target) }),
+        };
+        self.instructions.pop();
+        self.emit(fused(target));
+    }
+
+    /// As [`BytecodeBuilder::set_position`], at the start of a statement.
+    pub fn set_statement_position(&mut self, position: u32) {
+        self.set_position(position);
+        if self.bytecode.statements.last() != Some(&self.pc()) {
+            self.bytecode.statements.push(self.pc());
+        }
+    }
+
     /// Attributes the instructions that follow to a source position.
     pub fn set_position(&mut self, position: u32) {
         let pc = self.pc();

@@ -29,6 +29,7 @@ pub enum FunctionKind {
 }
 
 impl FunctionKind {
+    #[inline]
     pub fn is_constructor(self) -> bool {
         matches!(self, FunctionKind::Normal | FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
     }
@@ -100,6 +101,8 @@ pub struct Bytecode {
     pub handlers: Vec<Handler>,
     /// Pairs of an instruction's index and the source position that holds from there on.
     pub positions: Vec<(u32, u32)>,
+    /// The instructions at which statements start, ascending.
+    pub statements: Vec<u32>,
     /// Formal parameters, not counting a rest parameter.
     pub parameter_count: u16,
     /// In registers, header and parameters included.
@@ -126,6 +129,7 @@ impl Bytecode {
         self.positions.get(after.saturating_sub(1)).map(|&(_, position)| position)
     }
 
+    #[inline]
     pub fn jump_table(&self, table: JumpTable) -> &[Label] {
         &self.jump_tables[table.0 as usize]
     }

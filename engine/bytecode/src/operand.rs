@@ -27,10 +27,12 @@ impl Reg {
     /// The index of the first parameter.
     pub const HEADER_SIZE: u16 = 5;
 
+    #[inline]
     pub fn parameter(index: u16) -> Reg {
         Reg(Reg::HEADER_SIZE + index)
     }
 
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0)
     }
@@ -50,6 +52,7 @@ pub struct RegList {
 impl RegList {
     pub const EMPTY: RegList = RegList { first: Reg(0), count: 0 };
 
+    #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Reg> + Clone {
         (self.first.0..self.first.0 + self.count).map(Reg)
     }

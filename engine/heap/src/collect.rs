@@ -1,7 +1,8 @@
 //! Marking and sweeping.
 
-use crate::space::{BLOCK_BYTES, Block, MIN_ALLOWANCE, Space, Use};
-use crate::{Contents, Heap};
+use crate::space::{BLOCK_BYTES, Block, MAX_ALLOWANCE, MIN_ALLOWANCE, Space, Use};
+use crate::{Contents, Heap, Region};
+use std::collections::VecDeque;
 use std::ops::Range;
 
 /// The block, index in it and offset in the region of the cell that holds the byte at `offset`.
@@ -44,6 +45,15 @@ fn machine_state() -> ([usize; 12], usize) {
     (saved, stack_pointer)
 }
 
+#[inline(always)]
+fn prefetch(_address: usize) {
+    // SAFETY: a hint, which cannot fault.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::without_provenance(_address));
+    }
+}
+
 /// Given a test for being marked, gives more cells to keep. It is asked again until it gives none.
 pub type MoreRoots<'a> = &'a dyn Fn(&dyn Fn(usize) -> bool) -> Vec<usize>;
 
@@ -71,15 +81,25 @@ impl Heap {
             // SAFETY: the range is that of a live slice of words.
             unsafe { self.mark(&mut space.blocks, Vec::from([words.start as usize..words.end as usize])) };
         }
-        sweep(space);
-        self.allowance.set(space.live_bytes.max(MIN_ALLOWANCE) as isize);
+        sweep(space, &self.region);
+        self.allowance.set(space.live_bytes.clamp(MIN_ALLOWANCE, MAX_ALLOWANCE) as isize);
     }
 
     unsafe fn mark(&self, blocks: &mut [Block], mut pending: Vec<Range<usize>>) {
         let base = self.region.start() as usize;
         let used = blocks.len() * BLOCK_BYTES;
-        while let Some(range) = pending.pop() {
-            for address in range.step_by(8) {
+        // Cells wait here for their memory to reach the processor's cache, which is most of the cost of marking.
+        const PREFETCHED: usize = 12;
+        let mut fetching = VecDeque::with_capacity(PREFETCHED);
+        loop {
+            while fetching.len() < PREFETCHED
+                && let Some(range) = pending.pop()
+            {
+                prefetch(range.start);
+                fetching.push_back(range);
+            }
+            let Some(range) = fetching.pop_front() else { return };
+            for address in (0..range.len() / 8).map(|word| range.start + 8 * word) {
                 // SAFETY: the range is a root or a cell. Volatile, because a stack has uninitialised words.
                 let word = unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_volatile() };
                 let offset = word.wrapping_sub(base);
@@ -118,7 +138,8 @@ impl Heap {
 }
 
 /// Frees empty blocks and queues the others; their free cells are found when allocation gets to them.
-fn sweep(space: &mut Space) {
+fn sweep(space: &mut Space, region: &Region) {
+    const WORTH_RETURNING: usize = (4 << 20) / BLOCK_BYTES;
     space.partial.iter_mut().for_each(Vec::clear);
     space.live_bytes = 0;
     for index in (0..space.blocks.len()).rev() {
@@ -130,7 +151,12 @@ fn sweep(space: &mut Space) {
             Use::Small { class } if live < BLOCK_BYTES * 7 / 8 => {
                 space.partial[usize::from(class)].push((index as u32, 0))
             }
-            Use::Large { blocks } if live == 0 => space.blocks[index..index + blocks as usize].fill(Block::FREE),
+            Use::Large { blocks } if live == 0 => {
+                space.blocks[index..index + blocks as usize].fill(Block::FREE);
+                if blocks as usize >= WORTH_RETURNING {
+                    region.discard(index * BLOCK_BYTES, blocks as usize * BLOCK_BYTES);
+                }
+            }
             _ => {}
         }
     }

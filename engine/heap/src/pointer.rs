@@ -151,6 +151,7 @@ impl<T: Copy> GcArray<T> {
         unsafe { self.0.as_ref()[1] as usize }
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }

@@ -14,6 +14,8 @@ const CELL_SIZES: [u16; 27] = [
 pub(crate) const CLASSES: usize = 2 * CELL_SIZES.len();
 /// Collections are at least this many bytes of allocation apart.
 pub(crate) const MIN_ALLOWANCE: usize = 4 << 20;
+/// And at most this many, so that what is allocated between two of them fits in the address space.
+pub(crate) const MAX_ALLOWANCE: usize = 512 << 20;
 
 static CLASS_OF_GRANULES: [u8; MAX_SMALL_BYTES / 16 + 1] = {
     let mut table = [0; MAX_SMALL_BYTES / 16 + 1];

@@ -1,8 +1,6 @@
 //! The interpreter's fast paths. Each gives `None` or `false` to leave the operation to its helper.
 
-use t8_runtime::{
-    BinaryOp, Cache, CellState, Comparison, ElementKind, GlobalCell, Handler, Location, Seen, Value, Vm, Word,
-};
+use t8_runtime::{BinaryOp, Cache, CellState, Comparison, GlobalCell, Handler, Location, Seen, Value, Vm, Word};
 
 #[inline(always)]
 pub fn binary<'a>(op: BinaryOp, left: Value, right: Value, slot: impl FnOnce() -> &'a Word) -> Option<Value> {
@@ -86,18 +84,5 @@ pub fn load_keyed(vm: &Vm, receiver: Value, key: Value, cache: &Cache) -> Option
 
 #[inline(always)]
 pub fn store_keyed(vm: &Vm, receiver: Value, key: Value, value: Value, cache: &Cache) -> Option<()> {
-    let (object, index) = (receiver.as_object()?, key.as_int()? as u32);
-    let kind = object.shape().elements;
-    match cache.find(object.shape())?.get().handler {
-        Handler::Element if value.is_int() || kind.join(ElementKind::of(value)) == kind => object
-            .elements()
-            .fields()
-            .get(index as usize)
-            .filter(|element| !element.get().is_hole())
-            .map(|element| element.set(value)),
-        Handler::TypedElement => {
-            (index < object.length() && vm.store_typed_element(object, index as usize, value)).then_some(())
-        }
-        _ => None,
-    }
+    vm.store_cached_element(receiver.as_object()?, key.as_int()? as u32, value, cache)
 }

@@ -61,6 +61,12 @@ impl CharSet {
         self.overlaps(point, point)
     }
 
+    /// The range that holds `point`.
+    pub fn range_around(&self, point: u32) -> Option<RangeInclusive<u32>> {
+        let &(first, last) = self.0.get(self.0.partition_point(|range| range.1 < point))?;
+        (first <= point).then_some(first..=last)
+    }
+
     pub fn overlaps(&self, first: u32, last: u32) -> bool {
         let index = self.0.partition_point(|range| range.1 < first);
         self.0.get(index).is_some_and(|range| range.0 <= last)
@@ -100,14 +106,17 @@ impl FromIterator<RangeInclusive<u32>> for CharSet {
     }
 }
 
+#[inline]
 pub fn is_lead_surrogate(unit: u32) -> bool {
     (0xD800..0xDC00).contains(&unit)
 }
 
+#[inline]
 pub fn is_trail_surrogate(unit: u32) -> bool {
     (0xDC00..0xE000).contains(&unit)
 }
 
+#[inline]
 pub fn join_surrogates(lead: u32, trail: u32) -> u32 {
     0x1_0000 + ((lead - 0xD800) << 10) + (trail - 0xDC00)
 }

@@ -66,11 +66,13 @@ impl Regex {
     }
 
     /// The number of capturing groups, counting the whole match as group 0.
+    #[inline]
     pub fn group_count(&self) -> usize {
         self.program.group_count
     }
 
     /// The names of its groups, in order of first appearance.
+    #[inline]
     pub fn group_names(&self) -> &[GroupName] {
         &self.group_names
     }

@@ -387,13 +387,25 @@ impl<'a, U: CodeUnit> Search<'a, U> {
     fn span(&self, class: ClassId, start: usize, max: u32) -> (usize, usize) {
         let class = self.class(class);
         if U::WIDE && class.joins_pairs {
-            let ends = std::iter::successors(self.step(class, start), |&position| self.step(class, position));
-            return ends.take(max as usize).fold((start, 0), |(_, count), end| (end, count + 1));
+            return self.span_of_code_points(class, start, max);
         }
         let rest = &self.text[start..];
         let window = &rest[..rest.len().min(max as usize)];
         let count = window.iter().position(|&unit| !class.contains(unit.into())).unwrap_or(window.len());
         (start + count, count)
+    }
+
+    fn span_of_code_points(&self, class: &Class, mut end: usize, max: u32) -> (usize, usize) {
+        // Neighbours in a text tend to be in the same range, which spares most searches.
+        let (mut count, mut recent) = (0, UNSET..=UNSET);
+        while let Some((point, next)) = self.character(end).filter(|_| count < max as usize) {
+            if !recent.contains(&point) {
+                let Some(range) = class.set.range_around(point) else { break };
+                recent = range;
+            }
+            (end, count) = (next, count + 1);
+        }
+        (end, count)
     }
 
     #[inline(always)]

@@ -32,6 +32,7 @@ pub enum UnaryOp {
 }
 
 impl BinaryOp {
+    #[inline]
     pub fn is_bitwise(self) -> bool {
         self as u8 >= BinaryOp::Or as u8
     }
@@ -75,6 +76,9 @@ impl BinaryOp {
 impl Vm {
     /// ApplyStringOrNumericBinaryOperator (13.15.3).
     pub fn binary(&mut self, op: BinaryOp, mut left: Value, mut right: Value) -> JsResult {
+        if let Some((left, right)) = left.as_number().zip(right.as_number()) {
+            return Ok(Value::number(op.on_numbers(left, right)));
+        }
         if op == BinaryOp::Add {
             left = self.to_primitive(left, Hint::Default)?;
             right = self.to_primitive(right, Hint::Default)?;

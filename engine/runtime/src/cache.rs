@@ -125,11 +125,13 @@ impl Cache {
         unsafe { Gc::from_address(std::ptr::from_ref(word).addr()) }
     }
 
+    #[inline]
     pub fn is_megamorphic(&self) -> bool {
         self.more.get() == Cache::MEGAMORPHIC
     }
 
     /// Whether the access has never run.
+    #[inline]
     pub fn is_unused(&self) -> bool {
         self.first.get().shape.is_none() && self.more.get() == 0
     }
@@ -212,6 +214,10 @@ impl Vm {
 
     /// Works out a cache entry for objects of a shape, if there can be one. `key` is no array index.
     pub fn plan_access(&self, access: Access, shape: Gc<Shape>, key: Key) -> Option<CacheEntry> {
+        self.plan_within(access, shape, key, Shape::MAX_FIELDS)
+    }
+
+    fn plan_within(&self, access: Access, shape: Gc<Shape>, key: Key, most_fields: u32) -> Option<CacheEntry> {
         let names = &self.names;
         let ordinary = |shape: Gc<Shape>| {
             let unmade = shape.class.lazy
@@ -275,7 +281,7 @@ impl Vm {
         Some(CacheEntry::field(
             shape,
             shape.property_count(),
-            Some(shape.with_property(self, key, Attributes::DEFAULT)?),
+            Some(shape.with_property(self, key, Attributes::DEFAULT, most_fields)?),
         ))
     }
 
@@ -304,7 +310,7 @@ impl Vm {
         if shape.is_dictionary && !shape.is_prototype {
             return None;
         }
-        let entry = self.plan_access(access, shape, key)?;
+        let entry = self.plan_within(access, shape, key, Shape::MAX_KEYED_FIELDS)?;
         entry.facts(key).for_each(|fact| self.depend(fact, Dependent::MegamorphicCache));
         if self.megamorphic.rows[index].get().0 == 0 {
             self.megamorphic.filled.borrow_mut().push(index as u16);

@@ -70,6 +70,7 @@ impl Vm {
     }
 
     /// Runs the `new` that has been written at the top of the stack.
+    #[inline]
     pub fn construct_frame(&mut self, frame: Frame) -> JsResult {
         let callee = frame.get(Reg::CALLEE);
         if !callee.is_constructor() {

@@ -27,6 +27,8 @@ impl Vm {
         self.interned.get_mut().sweep(heap);
         self.dependencies.get_mut().sweep(heap);
         self.externals.get_mut().retain(|&(cell, _)| heap.survived(cell));
+        self.attached.get_mut().retain(|&(cell, _)| heap.survived(cell));
+        self.attached_bytes = self.attached.get_mut().iter().map(|&(_, bytes)| bytes).sum();
         self.weak_references.get_mut().retain(|weak| {
             let alive = heap.survived(weak.address());
             if alive {

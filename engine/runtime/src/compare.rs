@@ -15,6 +15,7 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    #[inline]
     pub fn is_equality(self) -> bool {
         matches!(self, Comparison::Equal | Comparison::StrictEqual)
     }

@@ -108,6 +108,7 @@ impl Value {
     }
 
     /// The primitive inside a wrapper object, or else the value itself.
+    #[inline]
     pub fn unwrapped(self) -> Value {
         let string = || self.data::<StringWrapper>().map(|wrapper| wrapper.0.into());
         self.data::<Wrapper>().map(|wrapper| wrapper.0).or_else(string).unwrap_or(self)

@@ -34,6 +34,18 @@ impl ElementKind {
         }
     }
 
+    /// The narrowest kind that can hold all of `values`.
+    #[inline]
+    pub fn of_all(values: &[Value]) -> ElementKind {
+        let (mut lowest, mut holey) = (u64::MAX, false);
+        for value in values {
+            holey |= value.is_hole();
+            lowest = lowest.min(if value.is_hole() { u64::MAX } else { value.bits() });
+        }
+        let width = usize::from(lowest < Value::INT_TAG) + usize::from(lowest < Value::DOUBLE_OFFSET);
+        ElementKind::DENSE[2 * width + usize::from(holey)]
+    }
+
     /// The narrowest dense kind that covers both.
     #[inline(always)]
     pub fn join(self, other: ElementKind) -> ElementKind {
@@ -57,12 +69,26 @@ impl ElementKind {
 impl Object {
     /// Longer arrays are sparse.
     pub const MAX_DENSE_LENGTH: u32 = 1 << 25;
+    /// The most properties that are not dense elements.
+    pub const MAX_PROPERTIES: u32 = 1 << 23;
     /// A store further than this past the end makes the elements sparse.
     const MAX_GAP: u32 = 1024;
 
     #[inline(always)]
     pub fn dense_element(&self, index: u32) -> Option<Value> {
         self.elements().fields().get(index as usize).map(|field| field.get()).filter(|value| !value.is_hole())
+    }
+
+    /// What `[[Get]]` gives for an index that is among the dense elements.
+    #[inline(always)]
+    pub fn own_element(&self, index: u32) -> Option<Value> {
+        let stored = self.dense_element(index)?;
+        if self.shape().is_exotic() { self.mapped_argument(index, stored) } else { Some(stored) }
+    }
+
+    pub(crate) fn has_too_many_elements_for_sparse(&self) -> bool {
+        let (elements, most) = (self.elements().as_slice(), Object::MAX_PROPERTIES as usize);
+        elements.len() > most && elements.iter().filter(|value| !value.is_hole()).count() > most
     }
 
     pub(crate) fn length_property(&self) -> Property {
@@ -84,7 +110,7 @@ impl Vm {
 
     #[inline]
     pub fn new_array_of_kind(&self, at_least: ElementKind, values: &[Value]) -> Obj {
-        let kind = values.iter().fold(at_least, |kind, &value| kind.join(ElementKind::of(value)));
+        let kind = at_least.join(ElementKind::of_all(values));
         let array = self.new_object_of_shape(self.realm().shapes().arrays[kind as usize], &[]);
         array.elements.set(self.new_list(values).address());
         array.header.length.set(values.len() as u32);
@@ -138,7 +164,7 @@ impl Vm {
     pub fn reserve_elements(&self, object: Obj, capacity: usize) {
         let elements = object.elements();
         if capacity > elements.len() {
-            let grown = capacity.max(elements.len() + elements.len() / 2 + 5);
+            let grown = (elements.len() + elements.len() / 2 + 5).min(Object::MAX_DENSE_LENGTH as usize).max(capacity);
             object.elements.set(GcArray::from_slice(&self.heap, elements.as_slice(), grown, Value::HOLE).address());
         }
     }
@@ -188,7 +214,11 @@ impl Vm {
         if object.shape().elements == ElementKind::Sparse || object.kind() == Kind::TypedArray {
             return;
         }
-        let elements = object.elements();
+        let mut elements = object.elements();
+        if object.has_too_many_elements_for_sparse() {
+            self.run_out_of_memory();
+            elements = self.empty_list();
+        }
         self.reshape(object, |shape| shape.elements = ElementKind::Sparse);
         object.elements.set(self.empty_list().address());
         if object.kind() != Kind::Array {
@@ -247,6 +277,9 @@ impl Vm {
         }
         let Some(property) = descriptor.apply_to(self, Some(array.length_property()), true) else { return Ok(false) };
         let length = self.to_uint32(property.value)?;
+        if length > Object::MAX_DENSE_LENGTH && array.has_too_many_elements_for_sparse() {
+            return Err(self.range_error("Invalid array length"));
+        }
         self.resize_array(array, length);
         if !property.is_writable() && !array.has_flag(Object::READ_ONLY_LENGTH) {
             array.set_flag(Object::READ_ONLY_LENGTH);

@@ -71,6 +71,12 @@ impl Vm {
         External(cell, PhantomData)
     }
 
+    /// Counts `bytes` outside the heap against the heap's limit, for as long as `owner` lives.
+    pub fn attach_memory<T>(&self, owner: External<T>, bytes: usize) {
+        self.heap.charge(bytes);
+        self.attached.borrow_mut().push((owner.0.address(), bytes));
+    }
+
     /// A weak reference to an object or symbol; a strong one when the run must be deterministic.
     pub fn weak(&self, target: Value) -> Gc<Weak> {
         if self.config.deterministic {

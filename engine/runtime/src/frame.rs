@@ -92,6 +92,7 @@ impl Frame {
     }
 
     /// Replaces the argument count by a list of the arguments, before registers overwrite the extra ones.
+    #[inline]
     pub fn keep_arguments(self, vm: &Vm) -> GcArray<Value> {
         let arguments = vm.new_list(self.slice(Reg::parameter(0), self.argument_count()));
         self.set(Reg::ARGUMENTS, arguments.into());

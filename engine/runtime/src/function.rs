@@ -58,6 +58,7 @@ pub struct FunctionInfo {
 
 impl Shared {
     /// The bytecode of a function that has been linked.
+    #[inline]
     pub fn bytecode(&self) -> &Rc<Bytecode> {
         self.info.template.bytecode.get().expect("the function has been called")
     }
@@ -160,7 +161,9 @@ impl Vm {
     /// A closure of top-level code, in the current realm. Without a context it closes over nothing.
     pub fn instantiate(&self, template: Rc<FunctionTemplate>, context: Option<Gc<Context>>) -> Obj {
         let context = context.unwrap_or_else(|| self.new_context(None, Value::UNDEFINED, 0, Value::HOLE));
-        self.new_closure(self.new_shared(template), context)
+        let (source_bytes, shared) = (template.span.len(), self.new_shared(template));
+        self.attach_memory(shared.info, source_bytes);
+        self.new_closure(shared, context)
     }
 
     pub(crate) fn define_function_properties(&self, function: Obj) {

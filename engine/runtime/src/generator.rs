@@ -72,6 +72,7 @@ impl Vm {
 
 impl Generator {
     /// What `SuspendGenerator` does.
+    #[inline]
     pub fn suspend(&self, frame: Frame, registers: RegList, resume_index: u32) {
         registers
             .iter()
@@ -82,6 +83,7 @@ impl Generator {
     }
 
     /// What `ResumeGenerator` does.
+    #[inline]
     pub fn restore(&self, frame: Frame, registers: RegList) -> Value {
         registers
             .iter()

@@ -20,6 +20,7 @@ impl Vm {
 
     /// Writes text as it is.
     pub fn write_output(&self, text: &str) -> JsResult<()> {
+        self.require_running()?;
         match &mut *self.output.borrow_mut() {
             // A closed pipe ends the program quietly, as it does for any command-line tool.
             Output::Stdout => std::io::stdout().write_all(text.as_bytes()).map_err(|_| self.terminate(Ending::Quit(0))),
@@ -70,6 +71,6 @@ impl Vm {
                 self.in_realm(realm, |vm| job(vm, arguments.as_slice()))?;
             }
         }
-        Ok(())
+        self.require_running()
     }
 }

@@ -22,6 +22,7 @@ impl Symbol {
     const PRIVATE: u8 = 1;
 
     /// A private name is an own property that no exotic object, prototype or reflection sees.
+    #[inline]
     pub fn is_private(&self) -> bool {
         self.header.flags.get() == Symbol::PRIVATE
     }

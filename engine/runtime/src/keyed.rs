@@ -54,7 +54,7 @@ impl Vm {
     fn element_of(&self, receiver: Value, index: u32) -> Option<Value> {
         match receiver.as_object() {
             Some(object) if object.kind() == Kind::TypedArray => self.typed_element(object, index as usize),
-            Some(object) => object.dense_element(index).filter(|_| !object.shape().is_exotic()),
+            Some(object) => object.own_element(index),
             None => Some(self.string_from_unit(receiver.as_string()?.chars(self).get(index as usize)?).into()),
         }
     }
@@ -102,6 +102,26 @@ impl Vm {
         name.filter(|_| !receiver.is_nullish()).ok_or_else(|| self.nullish_access(receiver, name, setting))
     }
 
+    /// Stores an element as the cache's entry for the object's shape allows, if that leaves the shape as it is.
+    #[inline(always)]
+    pub fn store_cached_element(&self, object: Obj, index: u32, value: Value, cache: &Cache) -> Option<()> {
+        let (entry, kind) = (cache.find(object.shape())?.get(), object.shape().elements);
+        if entry.handler == Handler::TypedElement {
+            return (index < object.length() && self.store_typed_element(object, index as usize, value)).then_some(());
+        }
+        if entry.handler != Handler::Element || !(value.is_int() || kind.join(ElementKind::of(value)) == kind) {
+            return None;
+        }
+        let element = object.elements().fields().get(index as usize)?;
+        if element.get().is_hole() {
+            // Only a store that added an element to this very shape sets the flag.
+            (entry.out_of_bounds && index <= object.length() && self.no_inherited_elements()).then_some(())?;
+            object.header.length.set(object.length().max(index + 1));
+        }
+        element.set(value);
+        Some(())
+    }
+
     /// A store or a definition.
     #[inline(never)]
     pub fn store_keyed(
@@ -117,6 +137,9 @@ impl Vm {
             receiver.as_object().zip(key.as_whole().filter(|&index| index >= 0 && access == Access::Store))
         {
             let (shape, index) = (object.shape(), index as u32);
+            if self.store_cached_element(object, index, value, &cache).is_some() {
+                return Ok(());
+            }
             let (length, typed) = (object.length(), object.kind() == Kind::TypedArray);
             let was_there = if typed { index < length } else { object.dense_element(index).is_some() };
             if self.try_store_element(object, index, value) {

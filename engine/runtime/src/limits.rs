@@ -42,6 +42,7 @@ impl Vm {
     }
 
     fn check_time_and_memory(&mut self, wanted_bytes: usize) -> JsResult<()> {
+        self.require_running()?;
         if self.heap.wants_collection() || !self.has_room_for(wanted_bytes) {
             self.collect_garbage();
             if !self.has_room_for(wanted_bytes) {
@@ -56,9 +57,22 @@ impl Vm {
 
     pub(crate) fn has_room_for(&self, bytes: usize) -> bool {
         const SMALL: usize = 1 << 20;
-        const SPARE: usize = 512 << 20;
-        self.heap.live_bytes().saturating_add(bytes) <= self.config.limits.heap_bytes
+        // Room for what is allocated until the next collection, and then for the largest single operation.
+        const SPARE: usize = 1536 << 20;
+        (self.heap.live_bytes() + self.attached_bytes).saturating_add(bytes) <= self.config.limits.heap_bytes
             && ((1..SMALL).contains(&bytes) || bytes + SPARE <= self.heap.unreserved_bytes())
+    }
+
+    /// Ends the run at the next tick, for an operation that cannot fail and has no room for its true result.
+    #[cold]
+    pub(crate) fn run_out_of_memory(&self) {
+        _ = self.terminate(Ending::Limit(Limit::Heap));
+        self.heap.charge(self.config.limits.heap_bytes);
+    }
+
+    /// Fails if the run has been ended.
+    pub fn require_running(&self) -> JsResult<()> {
+        if self.ending.borrow().is_some() { Err(Thrown) } else { Ok(()) }
     }
 
     /// Accounts for `steps` of work inside a built-in. It may collect garbage.
@@ -80,6 +94,7 @@ impl Vm {
         self.check_time_and_memory(0)
     }
 
+    #[inline]
     pub fn work_left(&self) -> u64 {
         self.config.limits.work.map_or(u64::MAX, |limit| limit.saturating_sub(self.work_used))
     }

@@ -25,6 +25,7 @@ impl Args {
         self.frame.get(Reg::NEW_TARGET)
     }
 
+    #[inline]
     pub fn callee(self) -> Obj {
         self.frame.get(Reg::CALLEE).as_object().expect("only objects are called")
     }
@@ -34,6 +35,7 @@ impl Args {
         self.count
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.count == 0
     }
@@ -50,6 +52,7 @@ impl Args {
     }
 
     /// The arguments from `start` on.
+    #[inline]
     pub fn rest<'a>(self, start: usize) -> &'a [Value] {
         self.values().get(start..).unwrap_or_default()
     }

@@ -1,6 +1,7 @@
 //! Operations on doubles that need no VM. The constant folder uses the same ones.
 
 use crate::Chars;
+use std::cmp::Ordering;
 
 /// ToInt32.
 #[inline]
@@ -36,17 +37,26 @@ pub fn power(base: f64, exponent: f64) -> f64 {
 }
 
 /// `Math.round`.
+#[inline]
 pub fn round(number: f64) -> f64 {
     let up = number.ceil();
     if up - 0.5 > number { up - 1.0 } else { up }
 }
 
 /// `Math.max` of two.
+#[inline]
 pub fn max(left: f64, right: f64) -> f64 {
-    if left.is_nan() || right.is_nan() { f64::NAN } else { std::cmp::max_by(left, right, f64::total_cmp) }
+    match left.partial_cmp(&right) {
+        None => f64::NAN,
+        Some(Ordering::Less) => right,
+        Some(Ordering::Greater) => left,
+        // Of two zeroes, the positive one.
+        Some(Ordering::Equal) => f64::from_bits(left.to_bits() & right.to_bits()),
+    }
 }
 
 /// `Math.min` of two.
+#[inline]
 pub fn min(left: f64, right: f64) -> f64 {
     -max(-left, -right)
 }
@@ -57,6 +67,7 @@ pub fn to_uint8_clamp(number: f64) -> u8 {
 }
 
 /// WhiteSpace or LineTerminator.
+#[inline]
 pub fn is_white_space(unit: u16) -> bool {
     matches!(unit, 9..=13 | 0x20 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000 | 0xfeff)
 }

@@ -21,6 +21,7 @@ pub type Obj = Gc<Object>;
 
 /// The internal slots of a class of objects: plain data, aligned to at most 8.
 pub trait Payload: 'static {
+    /// `Closure`, `Native` and `TypedArray` belong to the payloads of those names alone.
     const KIND: Kind = Kind::Object;
     const EXOTIC: Option<&'static dyn Exotic> = None;
 }
@@ -60,6 +61,7 @@ impl Object {
         self.header.flags.get() & flag != 0
     }
 
+    #[inline]
     pub fn set_flag(&self, flag: u8) {
         self.header.flags.set(self.header.flags.get() | flag);
     }
@@ -76,8 +78,10 @@ impl Object {
 
     #[inline(always)]
     pub fn data<'a, T: Payload>(&self) -> Option<&'a T> {
-        // SAFETY: the shape names the payload's type.
-        self.shape().has_payload::<T>().then(|| unsafe { self.data_unchecked() })
+        let owns_kind = matches!(T::KIND, Kind::Closure | Kind::Native | Kind::TypedArray);
+        let matches = if owns_kind { self.kind() == T::KIND } else { self.shape().has_payload::<T>() };
+        // SAFETY: the shape names the payload's type, and so do the three kinds that have one payload each.
+        matches.then(|| unsafe { self.data_unchecked() })
     }
 
     /// # Safety
@@ -142,6 +146,7 @@ impl Object {
     }
 
     /// How many out-of-line slots an object has room for when it uses `count`.
+    #[inline]
     pub fn out_of_line_capacity(count: usize) -> usize {
         if count == 0 { 0 } else { (count + 1).next_power_of_two().max(4) - 1 }
     }
@@ -164,7 +169,9 @@ impl Vm {
         let shape = object.shape();
         assert!(values.len() == shape.property_count());
         let (inline, rest) = values.split_at(values.len().min(shape.inline_slots()));
-        inline.iter().enumerate().for_each(|(slot, &value)| object.field(shape.location(slot)).set(value));
+        for (slot, &value) in inline.iter().enumerate() {
+            object.field(Location::Inline((size_of::<Object>() + 8 * slot) as i32)).set(value);
+        }
         if !rest.is_empty() {
             object.slots.set(GcArray::from_slice(
                 &self.heap,
@@ -177,7 +184,7 @@ impl Vm {
     }
 
     /// An object of a shared shape without a payload, given the value of each property.
-    #[inline]
+    #[inline(always)]
     pub fn new_object_of_shape(&self, shape: Gc<Shape>, values: &[Value]) -> Obj {
         debug_assert!(shape.has_payload::<()>());
         let object =

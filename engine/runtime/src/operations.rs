@@ -1,6 +1,8 @@
 //! Operations on objects (7.3).
 
-use crate::{Attributes, Descriptor, IntoKey, JsResult, Key, Kind, List, Obj, Property, Thrown, Value, Vm, WellKnown};
+use crate::{
+    Attributes, Closure, Descriptor, GcArray, IntoKey, JsResult, Key, Kind, Obj, Property, Thrown, Value, Vm, WellKnown,
+};
 
 impl Vm {
     /// Get.
@@ -13,10 +15,13 @@ impl Vm {
     #[inline]
     pub fn get_value(&mut self, value: Value, key: Key) -> JsResult {
         match key.as_index() {
-            Some(index) => match value.as_object().and_then(|object| object.dense_element(index)) {
-                Some(element) => Ok(element),
-                None => self.get_uncached(value, key),
-            },
+            Some(index) => {
+                match value.as_object().filter(|_| self.config.fast_paths).and_then(|object| object.own_element(index))
+                {
+                    Some(element) => Ok(element),
+                    None => self.get_uncached(value, key),
+                }
+            }
             None => self.load_megamorphic(value, key),
         }
     }
@@ -172,17 +177,16 @@ impl Vm {
     }
 
     /// CreateListFromArrayLike, for use as arguments.
-    pub fn list_from_array_like(&mut self, value: Value) -> JsResult<List> {
+    pub fn list_from_array_like(&mut self, value: Value) -> JsResult<GcArray<Value>> {
         let object = self.require_object(value)?;
         let length = self.length_of_array_like(object)?;
         if length > Vm::STACK_SLOTS as u64 {
             return Err(self.stack_overflow());
         }
         self.charge(length)?;
-        let list = List::new(self);
+        let list = GcArray::new(&self.heap, length as usize, Value::UNDEFINED);
         for index in 0..length {
-            let element = self.get(object, index)?;
-            list.push(self, element);
+            list.set(index as usize, self.get(object, index)?);
         }
         Ok(list)
     }
@@ -228,18 +232,22 @@ impl Vm {
         if !value.is_object() {
             return Ok(false);
         }
-        let prototype = self.get(function, self.names.prototype)?;
-        let prototype = self.require_object(prototype)?;
+        let known = function.data::<Closure>().and_then(|closure| closure.initial_shape.get()?.prototype);
+        let prototype = match known.filter(|_| self.config.fast_paths) {
+            Some(prototype) => prototype,
+            None => self.get(function, self.names.prototype).and_then(|prototype| self.require_object(prototype))?,
+        };
         self.has_in_prototype_chain(value, prototype)
     }
 
     pub fn has_in_prototype_chain(&mut self, value: Value, prototype: Obj) -> JsResult<bool> {
         let mut link = value.as_object();
         while let Some(object) = link {
-            if object.shape().is_exotic() {
-                self.charge(1)?;
-            }
-            link = self.get_prototype_of(object)?;
+            link = if object.shape().is_exotic() {
+                self.charge(1).and_then(|()| self.get_prototype_of(object))?
+            } else {
+                object.prototype()
+            };
             if link == Some(prototype) {
                 return Ok(true);
             }

@@ -37,8 +37,21 @@ impl Vm {
                 return Ok(false);
             }
         }
-        let property = descriptor.apply_to(self, self.stored_property(object, key), object.shape().extensible);
-        Ok(property.map(|property| self.store_property(object, key, property)).is_some())
+        let current = self.stored_property(object, key);
+        let Some(property) = descriptor.apply_to(self, current, object.shape().extensible) else { return Ok(false) };
+        if let Some(index) = key.as_index() {
+            if property.attributes == Attributes::DEFAULT && self.store_dense_element(object, index, property.value) {
+                return Ok(true);
+            }
+            if object.has_too_many_elements_for_sparse() {
+                return Err(self.range_error("The array has too many elements"));
+            }
+        }
+        if current.is_none() && object.shape().property_count() >= Object::MAX_PROPERTIES as usize {
+            return Err(self.range_error("The object has too many properties"));
+        }
+        self.store_property(object, key, property);
+        Ok(true)
     }
 
     #[inline]

@@ -175,7 +175,14 @@ impl Vm {
                 realm.set(which, vm.new_prototype(which, realm.get(parent)));
             }
             realm.shapes.set(Some(vm.heap.allocate(vm.initial_shapes())));
-            let thrower = vm.new_native("", 0, |vm, _| -> JsResult {
+            let thrower = vm.new_native("", 0, |vm, args| -> JsResult {
+                // Other engines give a sloppy function's caller. Giving none is allowed, and the same in every tier.
+                let function = args.this().data::<Closure>().map(|closure| closure.shared);
+                if function
+                    .is_some_and(|function| !function.strict && function.kind == t8_bytecode::FunctionKind::Normal)
+                {
+                    return Ok(Value::UNDEFINED);
+                }
                 Err(vm.type_error("'caller', 'callee' and 'arguments' may not be accessed on strict mode functions"))
             });
             vm.define_value(thrower, vm.names.length, 0, Attributes::NONE);

@@ -54,25 +54,32 @@ pub enum Location {
 }
 
 impl Shape {
-    pub(crate) const MAX_SHARED_PROPERTIES: u32 = 128;
+    /// How far transitions go for a store whose name is fixed, and for others, which suggest a table.
+    pub(crate) const MAX_FIELDS: u32 = 1024;
+    pub(crate) const MAX_KEYED_FIELDS: u32 = 128;
     const MAX_TRANSITIONS: usize = 256;
 
+    #[inline]
     pub fn kind(&self) -> Kind {
         self.class.kind
     }
 
+    #[inline]
     pub fn inline_slots(&self) -> usize {
         usize::from(self.class.inline_slots)
     }
 
+    #[inline]
     pub fn property_count(&self) -> usize {
         self.count.get() as usize
     }
 
+    #[inline]
     pub fn is_exotic(&self) -> bool {
         self.class.exotic.is_some()
     }
 
+    #[inline]
     pub fn has_payload<T: Payload>(&self) -> bool {
         self.class.payload == TypeId::of::<T>()
     }
@@ -90,6 +97,7 @@ impl Shape {
         }
     }
 
+    #[inline]
     pub(crate) fn entries<'a>(&self) -> &'a [Entry] {
         self.table.get().map_or(&[], |table| &table.entries.as_slice()[..self.property_count()])
     }
@@ -108,14 +116,14 @@ impl Shape {
     }
 
     /// The shared shape with one more property, unless the object had better become a dictionary.
-    pub fn with_property(&self, vm: &Vm, key: Key, attributes: Attributes) -> Option<Gc<Shape>> {
+    pub(crate) fn with_property(&self, vm: &Vm, key: Key, attributes: Attributes, most: u32) -> Option<Gc<Shape>> {
         let children = self.children(vm);
         let count = self.property_count();
         let leads_there = |child: &&Gc<Shape>| matches!(child.entries()[count], entry if entry.key == Some(key) && entry.attributes == attributes);
         if let Some(&child) = children.as_slice().iter().find(leads_there) {
             return Some(child);
         }
-        (self.count.get() < Shape::MAX_SHARED_PROPERTIES && children.len() < Shape::MAX_TRANSITIONS).then(|| {
+        (self.count.get() < most && children.len() < Shape::MAX_TRANSITIONS).then(|| {
             let child = self.extended(vm, key, attributes);
             children.push(vm, child);
             child
@@ -124,7 +132,7 @@ impl Shape {
 
     /// As `with_property`, falling back to a shape that no transition leads to.
     pub fn extend(&self, vm: &Vm, key: Key, attributes: Attributes) -> Gc<Shape> {
-        self.with_property(vm, key, attributes).unwrap_or_else(|| self.extended(vm, key, attributes))
+        self.with_property(vm, key, attributes, Shape::MAX_FIELDS).unwrap_or_else(|| self.extended(vm, key, attributes))
     }
 
     fn extended(&self, vm: &Vm, key: Key, attributes: Attributes) -> Gc<Shape> {

@@ -103,7 +103,10 @@ impl Vm {
         self.materialise(object);
         let shape = object.shape();
         let slot = shape.property_count();
-        match (!shape.is_dictionary).then(|| shape.with_property(self, key, attributes)).flatten() {
+        match (!shape.is_dictionary)
+            .then(|| shape.with_property(self, key, attributes, Shape::MAX_KEYED_FIELDS))
+            .flatten()
+        {
             Some(next) => object.shape.set(next),
             None => {
                 let table = if shape.is_dictionary { shape.table.get() } else { None };

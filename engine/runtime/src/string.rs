@@ -36,6 +36,7 @@ impl<'a> Chars<'a> {
         }
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -72,6 +73,7 @@ impl<'a> Chars<'a> {
     /// Lone surrogates become U+FFFD.
     pub fn to_rust_string(self) -> String {
         match self {
+            Chars::Latin1(units) if units.is_ascii() => String::from_utf8_lossy(units).into_owned(),
             Chars::Latin1(units) => units.iter().map(|&unit| char::from(unit)).collect(),
             Chars::Utf16(units) => String::from_utf16_lossy(units),
         }
@@ -112,6 +114,7 @@ impl Str {
     /// Shorter results are copied rather than made ropes or slices.
     const MIN_SHARED: usize = 24;
 
+    #[inline]
     pub(crate) unsafe fn from_address(address: usize) -> Str {
         // SAFETY: the caller has checked the cell's kind.
         Str(unsafe { Gc::from_address(address) })
@@ -177,6 +180,7 @@ impl Str {
         self.0.second.get() as u32
     }
 
+    #[inline]
     pub(crate) fn known_hash(self) -> u32 {
         self.0.second.get() as u32
     }
@@ -222,22 +226,36 @@ impl Str {
 
     #[cold]
     fn flatten(self, vm: &Vm) {
+        const LARGE: usize = 1 << 20;
+        const SPARE: usize = 768 << 20;
+        static ZEROES: std::sync::LazyLock<Vec<u16>> = std::sync::LazyLock::new(|| vec![0; Str::MAX_LENGTH]);
+        let units = if self.len() > LARGE && vm.heap.unreserved_bytes() < 2 * self.len() + SPARE {
+            vm.run_out_of_memory();
+            ZEROES.as_ptr().expose_provenance()
+        } else {
+            self.joined(vm).0.first.get()
+        };
+        self.0.first.set(units);
+        self.0.second.set(0);
+        self.0.header.flags.set(self.0.header.flags.get() & !Str::ROPE);
+    }
+
+    /// A flat copy of a rope.
+    fn joined(self, vm: &Vm) -> Str {
         let flat = Str::blank(vm, self.len(), self.has(Str::WIDE));
         let mut end = self.len();
         let mut pending = smallvec::SmallVec::<[Str; 16]>::from_slice(&[self]);
         while let Some(part) = pending.pop() {
             if part.has(Str::ROPE) {
                 // SAFETY: a rope's two words are strings.
-                pending
-                    .extend([part.0.first.get(), part.0.second.get()].map(|half| unsafe { Str::from_address(half) }));
+                let halves = [part.0.first.get(), part.0.second.get()].map(|half| unsafe { Str::from_address(half) });
+                halves.into_iter().for_each(|half| pending.push(half));
             } else {
                 end -= part.len();
                 flat.write(end, part.flat_chars());
             }
         }
-        self.0.first.set(flat.0.first.get());
-        self.0.second.set(0);
-        self.0.header.flags.set(self.0.header.flags.get() & !Str::ROPE);
+        flat
     }
 }
 
@@ -319,6 +337,7 @@ pub struct StringBuilder {
 }
 
 impl StringBuilder {
+    #[inline]
     pub fn len(&self) -> usize {
         self.narrow.len() + self.wide.len()
     }
@@ -340,7 +359,11 @@ impl StringBuilder {
         match chars {
             _ if self.len() > Str::MAX_LENGTH => {}
             Chars::Latin1(units) if self.wide.is_empty() => self.narrow.extend_from_slice(units),
-            _ => self.wide.extend(self.narrow.drain(..).map(u16::from).chain(chars.iter())),
+            Chars::Latin1(units) => self.wide.extend(units.iter().map(|&unit| u16::from(unit))),
+            Chars::Utf16(units) => {
+                self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+                self.wide.extend_from_slice(units);
+            }
         }
     }
 
@@ -351,6 +374,7 @@ impl StringBuilder {
         text.encode_utf16().for_each(|unit| self.push_unit(unit));
     }
 
+    #[inline]
     pub fn push(&mut self, vm: &Vm, string: Str) {
         self.push_chars(string.chars(vm));
     }

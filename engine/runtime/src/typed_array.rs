@@ -45,12 +45,13 @@ impl TypedKind {
         [1, 1, 1, 2, 2, 4, 4, 2, 4, 8, 8, 8][self as usize]
     }
 
+    #[inline]
     pub fn is_bigint(self) -> bool {
         matches!(self, TypedKind::BigInt64 | TypedKind::BigUint64)
     }
 
     /// RawBytesToNumeric, from the element's bits.
-    #[inline]
+    #[inline(always)]
     pub fn decode(self, vm: &Vm, bits: u64) -> Value {
         match self {
             TypedKind::Int8 => Value::int((bits as i8).into()),
@@ -68,7 +69,7 @@ impl TypedKind {
     }
 
     /// NumericToRawBytes, if `value` is already of the element's type. NaN is always stored as the same bits.
-    #[inline]
+    #[inline(always)]
     pub fn encode(self, value: Value) -> Option<u64> {
         if self.is_bigint() {
             return value.as_bigint().map(|bigint| bigint.low as u64);
@@ -118,43 +119,60 @@ impl Vm {
         array.header.length.set(length as u32);
     }
 
-    #[inline]
-    fn typed_address(array: Obj, index: usize) -> Option<(TypedKind, *mut u8)> {
-        let kind = array.data::<TypedArray>().filter(|_| index < array.length() as usize)?.kind;
-        Some((kind, std::ptr::with_exposed_provenance_mut(array.elements.get() + index * kind.size())))
+    /// Where an element of type `T` is, if the index is in bounds.
+    #[inline(always)]
+    fn typed_address<T>(array: Obj, index: usize) -> Option<*mut T> {
+        (index < array.length() as usize)
+            .then(|| std::ptr::with_exposed_provenance_mut::<T>(array.elements.get()).wrapping_add(index))
     }
 
     /// The element, if the index is in bounds.
-    #[inline]
+    #[inline(always)]
     pub fn typed_element(&self, array: Obj, index: usize) -> Option<Value> {
-        let (kind, address) = Vm::typed_address(array, index)?;
-        // SAFETY: in bounds and aligned, by the contract of `point_typed_array`.
-        let bits = unsafe {
-            match kind.size() {
-                1 => address.read().into(),
-                2 => address.cast::<u16>().read().into(),
-                4 => address.cast::<u32>().read().into(),
-                _ => address.cast::<u64>().read(),
-            }
-        };
-        Some(kind.decode(self, bits))
+        // One arm for each common kind, so that `decode` is specialised and there is one dispatch in all.
+        macro_rules! read {
+            ($kind:expr, $bits:ty) => {
+                // SAFETY: in bounds and aligned, by the contract of `point_typed_array`.
+                $kind.decode(self, unsafe { Vm::typed_address::<$bits>(array, index)?.read() }.into())
+            };
+        }
+        Some(match array.data::<TypedArray>()?.kind {
+            TypedKind::Int8 => read!(TypedKind::Int8, u8),
+            TypedKind::Uint8 | TypedKind::Uint8Clamped => read!(TypedKind::Uint8, u8),
+            TypedKind::Int16 => read!(TypedKind::Int16, u16),
+            TypedKind::Uint16 => read!(TypedKind::Uint16, u16),
+            TypedKind::Float16 => read!(TypedKind::Float16, u16),
+            TypedKind::Int32 => read!(TypedKind::Int32, u32),
+            TypedKind::Uint32 => read!(TypedKind::Uint32, u32),
+            TypedKind::Float32 => read!(TypedKind::Float32, u32),
+            TypedKind::Float64 => read!(TypedKind::Float64, u64),
+            TypedKind::BigInt64 => read!(TypedKind::BigInt64, u64),
+            TypedKind::BigUint64 => read!(TypedKind::BigUint64, u64),
+        })
     }
 
     /// Stores a value that is already of the element's type, and says whether it was. Out of bounds, nothing happens.
     #[inline]
     pub fn store_typed_element(&self, array: Obj, index: usize, value: Value) -> bool {
-        let Some(bits) = array.data::<TypedArray>().and_then(|array| array.kind.encode(value)) else { return false };
-        if let Some((kind, address)) = Vm::typed_address(array, index) {
-            // SAFETY: as in `typed_element`.
-            unsafe {
-                match kind.size() {
-                    1 => address.write(bits as u8),
-                    2 => address.cast::<u16>().write(bits as u16),
-                    4 => address.cast::<u32>().write(bits as u32),
-                    _ => address.cast::<u64>().write(bits),
-                }
-            }
+        use TypedKind::*;
+        macro_rules! write {
+            ($kind:expr, $bits:ty) => {
+                $kind.encode(value).map(|bits| {
+                    // SAFETY: as in `typed_element`.
+                    Vm::typed_address::<$bits>(array, index).map(|element| unsafe { element.write(bits as $bits) })
+                })
+            };
         }
-        true
+        let stored = array.data::<TypedArray>().and_then(|slots| match slots.kind {
+            Int8 | Uint8 => write!(Uint8, u8),
+            Uint8Clamped => write!(Uint8Clamped, u8),
+            Int16 | Uint16 => write!(Uint16, u16),
+            Float16 => write!(Float16, u16),
+            Int32 | Uint32 => write!(Uint32, u32),
+            Float32 => write!(Float32, u32),
+            Float64 => write!(Float64, u64),
+            BigInt64 | BigUint64 => write!(BigInt64, u64),
+        });
+        stored.is_some()
     }
 }

@@ -68,6 +68,7 @@ impl Value {
     pub const RESUME: Value = Value::constant(0x22);
     pub const NAN: Value = Value::constant(0x7ff8_0000_0000_0000 + Value::DOUBLE_OFFSET);
 
+    #[inline(always)]
     const fn constant(bits: u64) -> Value {
         Value(NonZeroU64::new(bits).unwrap())
     }
@@ -203,6 +204,7 @@ impl Value {
 }
 
 impl Default for Value {
+    #[inline(always)]
     fn default() -> Value {
         Value::UNDEFINED
     }

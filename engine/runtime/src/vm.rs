@@ -91,6 +91,10 @@ pub struct Vm {
     pub(crate) dependencies: RefCell<Dependencies>,
     pub(crate) megamorphic: MegamorphicCache,
     pub(crate) externals: RefCell<Vec<(usize, Rc<dyn Any>)>>,
+    /// Cells that keep memory outside the heap alive, with its size.
+    pub(crate) attached: RefCell<Vec<(usize, usize)>>,
+    /// How much of that the last collection found alive.
+    pub(crate) attached_bytes: usize,
     pub(crate) weak_references: RefCell<Vec<Gc<Weak>>>,
     pub(crate) ephemerons: RefCell<Vec<crate::External<crate::Ephemerons>>>,
     /// Runs before each batch of jobs and when none is left, and may queue more.
@@ -154,6 +158,8 @@ impl Vm {
             dependencies: RefCell::default(),
             megamorphic: MegamorphicCache::new(),
             externals: RefCell::default(),
+            attached: RefCell::default(),
+            attached_bytes: 0,
             weak_references: RefCell::default(),
             ephemerons: RefCell::default(),
             between_jobs: None,
@@ -194,6 +200,8 @@ impl Vm {
         unsafe { self.heap.restore(&snapshot.heap) };
         self.interned.get_mut().clone_from(&snapshot.interned);
         self.externals.get_mut().clone_from(&snapshot.externals);
+        self.attached.get_mut().clear();
+        self.attached_bytes = 0;
         self.weak_references.get_mut().clear();
         self.ephemerons.get_mut().clear();
         self.between_jobs = None;

@@ -5,10 +5,9 @@ mod repl;
 
 use flags::{Flags, Input};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
-use t8::host::{self, FileLoader};
+use t8::host;
 use t8::runtime::{JsResult, Vm};
 use t8::{Ending, Engine, Source};
 use t8_syntax::{Goal, Options, print};
@@ -41,13 +40,7 @@ pub fn main() -> ExitCode {
 
 fn install(vm: &mut Vm, flags: &Flags) {
     let global = vm.realm().global;
-    host::install_file_functions(vm);
-    host::install_timers(vm);
-    vm.set_module_loader(Rc::new(FileLoader { base: PathBuf::from(".") }));
-    vm.define_method(global, "quit", 1, |vm, args| {
-        let status = vm.to_int32(args.get(0))?;
-        Err(vm.terminate(Ending::Quit(status)))
-    });
+    host::install_shell(vm);
     if flags.expose_gc {
         vm.define_method(global, "gc", 0, host::test262::collect_garbage);
     }

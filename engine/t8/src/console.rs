@@ -1,4 +1,4 @@
-//! `print` and `console.log`.
+//! `print` and `console`, all of whose levels go to the one output.
 
 use t8_runtime::{Args, Attributes, JsResult, Value, Vm};
 
@@ -15,6 +15,8 @@ fn print(vm: &mut Vm, args: Args) -> JsResult {
 pub(crate) fn install(vm: &mut Vm) {
     let (global, console) = (vm.realm().global, vm.new_plain_object());
     vm.define_method(global, "print", 1, print);
-    vm.define_method(console, "log", 0, print);
+    for name in ["log", "info", "warn", "error", "debug"] {
+        vm.define_method(console, name, 0, print);
+    }
     vm.define_value(global, "console", console, Attributes::HIDDEN);
 }

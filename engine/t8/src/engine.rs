@@ -63,7 +63,7 @@ impl Engine {
         unsafe { vm.restore(snapshot, config) };
         vm.hooks = t8_tiering::hooks(config);
         vm.output.replace(Output::Captured(String::new()));
-        let result = work(vm);
+        let result = work(vm).and_then(|()| vm.require_running());
         let ending = match vm.catch(result) {
             Ok(Ok(())) => Ending::Completed,
             Ok(Err(exception)) => Ending::Threw(vm.describe(exception)),

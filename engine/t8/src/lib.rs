@@ -1,5 +1,7 @@
 //! t8: a JavaScript engine with V8's tiers, and a switch that forces each.
 //!
+//! To embed it, use a [`Context`]. To run programs in a fresh realm each and compare what they did, use an [`Engine`]:
+//!
 //! ```
 //! use t8::{Config, Engine, Mode, Program};
 //!
@@ -11,11 +13,13 @@
 //! ```
 
 mod console;
+mod context;
 mod engine;
 pub mod host;
 mod program;
 mod stack;
 
+pub use context::{Context, Error};
 pub use engine::Engine;
 pub use program::{Program, SyntaxError};
 pub use stack::with_engine_stack;

@@ -7,7 +7,7 @@ use t8_bytecode_generator::{Options, compile_function, compile_script};
 use tierdiff_generator::{Dialect, HELPERS, Program, favour, fresh_input, generate, mutate, rng_for, templates};
 
 /// The front end makes these for no source at all.
-const NEVER_EMITTED: [&str; 3] = ["JumpIfNull", "JumpIfNotNull", "JumpIfNotHole"];
+const NEVER_EMITTED: [&str; 1] = ["JumpIfNotHole"];
 
 fn sample(index: u64, dialect: &Dialect) -> Program {
     generate(&fresh_input(&mut rng_for(1, index)), dialect)

@@ -39,7 +39,7 @@ impl Indexed {
         match self.object.kind() {
             _ if !vm.config.fast_paths => None,
             Kind::TypedArray => vm.typed_element(self.object, index as usize),
-            _ => self.object.dense_element(index.try_into().ok()?),
+            _ => self.object.own_element(index.try_into().ok()?),
         }
     }
 

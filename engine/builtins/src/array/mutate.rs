@@ -25,7 +25,7 @@ pub fn install(prototype: Builtin) {
 pub fn splice_elements(vm: &mut Vm, array: Obj, range: Range<usize>, items: &[Value]) -> JsResult<()> {
     let old_length = array.length() as usize;
     let length = old_length - range.len() + items.len();
-    let kind = items.iter().fold(ElementKind::PackedSmi, |kind, &item| kind.join(ElementKind::of(item)));
+    let kind = ElementKind::of_all(items);
     vm.widen_elements(array, kind);
     vm.reserve_elements(array, length);
     let elements = array.elements();

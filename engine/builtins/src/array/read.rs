@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use t8_runtime::{Args, JsResult, Str, StringBuilder, Value, Vm};
+use t8_runtime::{Args, JsResult, Str, StringBuilder, TypedArray, Value, Vm};
 
 use super::indexed::Indexed;
 use super::iterator::{self, Yield};
@@ -108,7 +108,16 @@ fn includes(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
     Ok(Value::FALSE)
 }
 
-fn search(vm: &mut Vm, array: Indexed, indices: impl Iterator<Item = u64>, wanted: Value) -> JsResult {
+fn search(vm: &mut Vm, array: Indexed, mut indices: impl Iterator<Item = u64>, wanted: Value) -> JsResult {
+    let is_numeric = array.object.data::<TypedArray>().is_some_and(|slots| !slots.kind.is_bigint());
+    if let Some(number) = wanted.as_number().filter(|_| is_numeric && vm.config.fast_paths) {
+        let mut visited = 0;
+        let found = indices.find(|&index| {
+            visited += 1;
+            vm.typed_element(array.object, index as usize).and_then(Value::as_number) == Some(number)
+        });
+        return vm.charge(visited).map(|()| found.map_or(NOT_FOUND, Value::from));
+    }
     for index in indices {
         if array.get_present(vm, index)?.is_some_and(|element| element.strict_equals(vm, wanted)) {
             return Ok(index.into());

@@ -1,6 +1,6 @@
 //! Array.prototype.sort and toSorted (§23.1.3.30, §23.1.3.34).
 
-use t8_runtime::{Args, JsResult, List, Value, Vm};
+use t8_runtime::{Args, JsResult, List, Object, Value, Vm};
 
 use super::create;
 use super::indexed::Indexed;
@@ -39,6 +39,9 @@ pub fn sorted_elements(
     for index in 0..array.length {
         match if skip_holes { array.get_present(vm, index)? } else { Some(array.get(vm, index)?) } {
             Some(Value::UNDEFINED) => undefined_count += 1,
+            Some(_) if items.len() == Object::MAX_DENSE_LENGTH as usize => {
+                return Err(vm.range_error("The array has too many elements"));
+            }
             Some(item) => items.push(vm, item),
             None => {}
         }

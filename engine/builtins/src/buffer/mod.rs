@@ -39,9 +39,9 @@ impl Buffer {
     }
 
     fn sharing(vm: &Vm, block: Arc<SharedBlock>) -> Self {
-        vm.heap.charge(block.length.load(SeqCst));
-        let unshared = Self::new(block.capacity(), 0, block.max_length);
-        Self { shared: Some(vm.external(block)), ..unshared }
+        let block = vm.external(block);
+        vm.attach_memory(block, block.capacity().len());
+        Self { shared: Some(block), ..Self::new(block.capacity(), 0, block.max_length) }
     }
 
     /// The slots of an object that is known to be a buffer.

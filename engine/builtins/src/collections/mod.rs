@@ -42,7 +42,7 @@ pub fn install(vm: &Vm) {
         })
         .method("keys", 0, |vm, args| Collection::<MAP>::iterate(vm, args, Yield::Keys))
         .method("set", 2, |vm, args| {
-            this_map(vm, args)?.insert(vm, args.get(0), args.get(1));
+            this_map(vm, args)?.insert(vm, args.get(0), args.get(1))?;
             Ok(args.this())
         })
         .alias(vm.names.symbol_iterator, "entries");
@@ -50,7 +50,7 @@ pub fn install(vm: &Vm) {
     let (_, prototype) = Collection::<SET>::install(vm, "Set");
     prototype
         .method("add", 1, |vm, args| {
-            Collection::<SET>::this(vm, args)?.add(vm, args.get(0));
+            Collection::<SET>::this(vm, args)?.add(vm, args.get(0))?;
             Ok(args.this())
         })
         .alias("keys", "values")
@@ -150,7 +150,7 @@ impl<const IS_MAP: bool> Collection<IS_MAP> {
 }
 
 fn get_or_insert(vm: &mut Vm, map: &Table, key: Value, compute: impl FnOnce(&mut Vm) -> JsResult) -> JsResult {
-    map.get(vm, key).map_or_else(|| compute(vm).inspect(|&value| map.insert(vm, key, value)), Ok)
+    map.get(vm, key).map_or_else(|| compute(vm).and_then(|value| map.insert(vm, key, value).map(|()| value)), Ok)
 }
 
 /// §24.1.2.1 Map.groupBy.

@@ -93,15 +93,12 @@ fn combine(vm: &mut Vm, args: Args, operation: fn(&mut Vm, &Table, &SetLike) -> 
 
 fn copy(vm: &mut Vm, table: &Table) -> JsResult<Table> {
     let copy = Table::default();
-    table.iter().for_each(|(member, _)| copy.add(vm, member));
+    table.iter().try_for_each(|(member, _)| copy.add(vm, member))?;
     vm.charge(table.len() as u64).map(|()| copy)
 }
 
-fn for_each(vm: &mut Vm, keys: IteratorRecord, visit: impl Fn(&Vm, Value)) -> JsResult<()> {
-    vm.iterate(keys, &mut |vm, member| {
-        visit(vm, member);
-        Ok(())
-    })
+fn for_each(vm: &mut Vm, keys: IteratorRecord, visit: impl Fn(&Vm, Value) -> JsResult<()>) -> JsResult<()> {
+    vm.iterate(keys, &mut |vm, member| visit(vm, member))
 }
 
 fn difference(vm: &mut Vm, this: &Table, other: &SetLike) -> JsResult<Table> {
@@ -113,7 +110,11 @@ fn difference(vm: &mut Vm, this: &Table, other: &SetLike) -> JsResult<Table> {
             }
         }
     } else {
-        other.keys(vm).and_then(|keys| for_each(vm, keys, |vm, member| _ = result.remove(vm, member)))?;
+        let keys = other.keys(vm)?;
+        for_each(vm, keys, |vm, member| {
+            result.remove(vm, member);
+            Ok(())
+        })?;
     }
     Ok(result)
 }
@@ -123,12 +124,12 @@ fn intersection(vm: &mut Vm, this: &Table, other: &SetLike) -> JsResult<Table> {
     if other.is_at_least(this) {
         for (member, _) in this.iter() {
             if other.has(vm, member)? {
-                result.add(vm, member);
+                result.add(vm, member)?;
             }
         }
     } else {
         let keys = other.keys(vm)?;
-        for_each(vm, keys, |vm, member| this.get(vm, member).into_iter().for_each(|member| result.add(vm, member)))?;
+        for_each(vm, keys, |vm, member| this.get(vm, member).map_or(Ok(()), |member| result.add(vm, member)))?;
     }
     Ok(result)
 }
@@ -138,10 +139,10 @@ fn merge(vm: &mut Vm, this: &Table, other: &SetLike, keep_common: bool) -> JsRes
     let (keys, result) = (other.keys(vm)?, copy(vm, this)?);
     for_each(vm, keys, |vm, member| {
         if keep_common || !this.has(vm, member) {
-            result.add(vm, member);
-        } else {
-            result.remove(vm, member);
+            return result.add(vm, member);
         }
+        result.remove(vm, member);
+        Ok(())
     })?;
     Ok(result)
 }

@@ -1,6 +1,6 @@
 //! The hash table behind Map and Set, which keeps insertion order and may change while it is iterated.
 
-use t8_runtime::{Field, GcArray, Value, Vm};
+use t8_runtime::{Field, GcArray, JsResult, Value, Vm};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -14,6 +14,7 @@ struct Entry {
     next: u32,
 }
 
+const MAX_SIZE: usize = 1 << 23;
 const NONE: u32 = u32::MAX;
 const VACANT: Entry = Entry { key: Value::HOLE, value: Value::UNDEFINED, serial: 0, hash: 0, next: NONE };
 
@@ -80,11 +81,15 @@ impl Table {
         self.get(vm, key).is_some()
     }
 
-    pub fn insert(&self, vm: &Vm, key: Value, value: Value) {
+    pub fn insert(&self, vm: &Vm, key: Value, value: Value) -> JsResult<()> {
         let key = canonical(key);
         let hash = hash(vm, key);
         if let Some(entry) = self.find(vm, key, hash) {
-            return entry.set(Entry { value, ..entry.get() });
+            entry.set(Entry { value, ..entry.get() });
+            return Ok(());
+        }
+        if self.len() == MAX_SIZE {
+            return Err(vm.range_error("The Map or Set has too many entries"));
         }
         let storage = self.storage.get().filter(|(entries, _)| self.used.get() < entries.len());
         self.append(
@@ -93,11 +98,12 @@ impl Table {
         );
         self.insertions.set(self.insertions.get() + 1);
         self.live.set(self.len() + 1);
+        Ok(())
     }
 
     /// Inserts a member of a set, which is its own value.
-    pub fn add(&self, vm: &Vm, member: Value) {
-        self.insert(vm, member, canonical(member));
+    pub fn add(&self, vm: &Vm, member: Value) -> JsResult<()> {
+        self.insert(vm, member, canonical(member))
     }
 
     #[inline]

@@ -68,6 +68,9 @@ fn then(vm: &mut Vm, args: Args) -> JsResult {
     require_slots::<Promise>(vm, args.this(), "a promise")?;
     let promise = vm.require_object(args.this())?;
     let constructor = species_constructor(vm, promise, vm.well_known(WellKnown::Promise))?;
+    if vm.config.fast_paths && constructor == vm.well_known(WellKnown::Promise).into() {
+        return Ok(vm.plain_promise_then(promise, args.get(0), args.get(1)).into());
+    }
     let capability = vm.new_promise_capability(constructor)?;
     vm.perform_promise_then(promise, args.get(0), args.get(1), Some(capability));
     Ok(capability.promise.into())

@@ -41,7 +41,9 @@ pub fn search(
             Ok(false) => return Ok(None),
             Ok(true) => {
                 let span = |group| matcher.group(group).map(|span| (span.start as u32, span.end as u32));
-                return Ok(Some(Match { compiled, subject, spans: (0..regex.group_count()).map(span).collect() }));
+                let mut spans = SmallVec::new();
+                (0..regex.group_count()).for_each(|group| spans.push(span(group)));
+                return Ok(Some(Match { compiled, subject, spans }));
             }
             Err(Limit::Steps) => allowance = allowance.saturating_mul(4),
             Err(Limit::Memory) => return Err(vm.stack_overflow()),

@@ -101,14 +101,14 @@ impl RealmState {
         }
         vm.charge(16 * source.len() as u64)?;
         let regex = Regex::new(&source.chars(vm).to_vec(), flags).map_err(|error| {
-            vm.syntax_error(format!("Invalid regular expression: /{}/{flags}: {error}", vm.describe(source.into())))
+            const MAX_SHOWN: usize = 200;
+            let shown = source.chars(vm).slice(0..source.len().min(MAX_SHOWN)).to_rust_string();
+            let cut = if source.len() > MAX_SHOWN { "…" } else { "" };
+            vm.syntax_error(format!("Invalid regular expression: /{shown}{cut}/{flags}: {error}"))
         })?;
-        vm.heap.charge(64 * source.len());
-        let compiled = vm.heap.allocate(Compiled {
-            source,
-            flags,
-            program: vm.external(Program { regex, matcher: RefCell::default() }),
-        });
+        let program = vm.external(Program { regex, matcher: RefCell::default() });
+        vm.attach_memory(program, 512 + 64 * source.len());
+        let compiled = vm.heap.allocate(Compiled { source, flags, program });
         bucket.set([Some(compiled), bucket.get()[0]]);
         Ok(compiled)
     }

@@ -95,9 +95,10 @@ pub fn code_units(point: u32) -> impl Iterator<Item = u16> {
 /// §11.1.4 CodePointAt.
 #[inline]
 fn code_point_at(text: Chars, index: usize) -> Option<u32> {
-    let first = text.get(index)?;
-    let decoded = char::decode_utf16([first, text.get(index + 1).unwrap_or(0)]).next()?;
-    Some(decoded.map_or(first.into(), u32::from))
+    Some(match (u32::from(text.get(index)?), text.get(index + 1).map(u32::from)) {
+        (lead @ 0xD800..0xDC00, Some(trail @ 0xDC00..0xE000)) => 0x1_0000 + ((lead & 0x3FF) << 10 | trail & 0x3FF),
+        (unit, _) => unit,
+    })
 }
 
 /// §22.2.7.3 AdvanceStringIndex.
@@ -133,7 +134,7 @@ fn end_position(vm: &mut Vm, value: Value, length: usize) -> JsResult<usize> {
 }
 
 /// `this`, and the first argument as an index. A negative one becomes too large.
-#[inline]
+#[inline(always)]
 fn text_and_index<'a>(vm: &mut Vm, args: Args) -> JsResult<(Chars<'a>, usize)> {
     Ok((this_string(vm, args)?.chars(vm), absolute_index(vm, args.get(0), 0)? as usize))
 }
@@ -158,6 +159,9 @@ fn construct(vm: &mut Vm, args: Args) -> JsResult {
 
 /// §22.1.2.1 String.fromCharCode.
 fn from_char_code(vm: &mut Vm, args: Args) -> JsResult {
+    if let [code] = *args.values() {
+        return vm.to_int32(code).map(|unit| vm.string_from_unit(unit as u16).into());
+    }
     let mut units = SmallVec::<[u16; 32]>::new();
     for &code in args.values() {
         units.push(vm.to_int32(code)? as u16);
@@ -171,9 +175,8 @@ fn from_code_point(vm: &mut Vm, args: Args) -> JsResult {
     for &value in args.values() {
         let number = Value::number(vm.to_number(value)?);
         let point = number.as_whole().filter(|point| (0..=char::MAX as i32).contains(point));
-        units.extend(code_units(
-            point.ok_or_else(|| vm.range_error(format!("Invalid code point {}", vm.describe(number))))? as u32,
-        ));
+        let point = point.ok_or_else(|| vm.range_error(format!("Invalid code point {}", vm.describe(number))))?;
+        code_units(point as u32).for_each(|unit| units.push(unit));
     }
     Ok(vm.string_from_chars(Chars::Utf16(&units)).into())
 }

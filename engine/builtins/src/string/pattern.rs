@@ -1,6 +1,6 @@
 //! The methods of String.prototype that take a pattern, and hand over to it if it is a regular expression.
 
-use t8_runtime::{Args, Chars, JsResult, Key, Value, Vm};
+use t8_runtime::{Args, Chars, JsResult, Key, Object, Value, Vm};
 
 use super::search::index_of;
 use super::substitution::{Found, Replacer};
@@ -83,6 +83,9 @@ fn split(vm: &mut Vm, args: Args) -> JsResult {
     let (parts, mut start) = (vm.new_array(&[]), 0);
     while parts.length() < limit && start <= string.len() {
         vm.charge(1)?;
+        if parts.length() == Object::MAX_DENSE_LENGTH {
+            return Err(vm.range_error("The array has too many elements"));
+        }
         let end = match separator.is_empty() {
             _ if args.get(0).is_undefined() => string.len(),
             true if start == string.len() => break,

@@ -1,6 +1,7 @@
 //! What replaces a match: a function's result, or a template with `$` patterns.
 
-use t8_runtime::{Chars, JsResult, List, Str, StringBuilder, Value, Vm};
+use smallvec::SmallVec;
+use t8_runtime::{Chars, JsResult, Str, StringBuilder, Value, Vm};
 
 use super::search::index_of;
 
@@ -62,11 +63,11 @@ impl Replacer {
         };
         match self.replacement {
             Replacement::Function(function) => {
-                let arguments = List::from_slice(vm, found.captures);
+                // The collector finds these values in the caller's frames.
+                let mut arguments = SmallVec::<[Value; 8]>::from_slice(found.captures);
                 let last = [found.position.into(), self.subject.into(), found.groups];
-                last.into_iter().filter(|value| !value.is_undefined()).for_each(|value| arguments.push(vm, value));
-                let text =
-                    vm.call(function, Value::UNDEFINED, arguments.as_slice()).and_then(|text| vm.to_string(text))?;
+                last.into_iter().filter(|value| !value.is_undefined()).for_each(|value| arguments.push(value));
+                let text = vm.call(function, Value::UNDEFINED, &arguments).and_then(|text| vm.to_string(text))?;
                 out.push(vm, text);
                 Ok(())
             }

@@ -17,6 +17,13 @@ impl Payload for MappedArguments {
 }
 
 impl Object {
+    /// For a mapped `arguments` object, the current value of the element that was `stored`.
+    pub(crate) fn mapped_argument(&self, index: u32, stored: Value) -> Option<Value> {
+        let arguments = self.data::<MappedArguments>()?;
+        let slot = arguments.slots.as_slice().get(index as usize).copied().flatten();
+        Some(slot.map_or(stored, |slot| arguments.context.slots()[slot as usize].get()))
+    }
+
     /// Whether this has a `[[ParameterMap]]` slot.
     pub fn is_arguments(&self) -> bool {
         self.data::<Arguments>().is_some() || self.data::<MappedArguments>().is_some()

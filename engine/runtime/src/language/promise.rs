@@ -75,7 +75,7 @@ fn adopt_thenable(vm: &mut Vm, arguments: &[Value]) -> JsResult<()> {
     }
 }
 
-/// NewPromiseReactionJob (27.2.2.1), given both handlers and both functions of the capability.
+/// NewPromiseReactionJob (27.2.2.1), given both handlers and both functions of the capability, or twice its promise.
 fn react(vm: &mut Vm, arguments: &[Value]) -> JsResult<()> {
     let mut outcome = settlement(arguments);
     let handler = arguments[usize::from(outcome.is_err())];
@@ -87,6 +87,7 @@ fn react(vm: &mut Vm, arguments: &[Value]) -> JsResult<()> {
     let (Ok(result) | Err(result)) = outcome;
     match arguments[2 + usize::from(outcome.is_err())] {
         Value::UNDEFINED => Ok(()),
+        derived if derived.data::<Promise>().is_some() => vm.settle_promise(object(derived), outcome),
         settle => vm.call(settle, Value::UNDEFINED, &[result]).map(drop),
     }
 }
@@ -212,6 +213,13 @@ impl Vm {
     ) {
         let [resolve, reject] = result.map_or([Value::UNDEFINED; 2], |result| [result.resolve, result.reject]);
         self.on_settled(promise, react, &[on_fulfilled, on_rejected, resolve, reject]);
+    }
+
+    /// `then` for the `Promise` constructor itself, whose resolving functions nothing could see.
+    pub fn plain_promise_then(&mut self, promise: Obj, on_fulfilled: Value, on_rejected: Value) -> Obj {
+        let derived = self.new_plain_promise();
+        self.on_settled(promise, react, &[on_fulfilled, on_rejected, derived.into(), derived.into()]);
+        derived
     }
 
     fn is_intrinsic_promise(&self, constructor: Value) -> bool {

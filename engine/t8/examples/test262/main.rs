@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use t8::{Config, Mode};
 
 const EXPECTED_FAILURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/test262/expected-failures.txt");
+const SLOW: Duration = Duration::from_secs(1);
 const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Runs test262, and fails unless exactly the tests in expected-failures.txt do.
@@ -22,6 +23,9 @@ struct Options {
     root: PathBuf,
     /// Run only the tests whose path under `test` contains one of these
     filters: Vec<String>,
+    /// Leave out the tests whose path contains this; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    skip: Vec<String>,
     #[arg(long, default_value = "interpreter")]
     mode: Mode,
     /// Collect garbage at every tick
@@ -36,7 +40,7 @@ struct Options {
     /// Take the tests that now pass off the list of expected failures. Nothing ever adds to it
     #[arg(long)]
     shrink: bool,
-    /// Also show why the expected failures fail
+    /// Also show why the expected failures fail, and which tests are slow
     #[arg(long)]
     verbose: bool,
     #[arg(long, hide = true)]
@@ -87,7 +91,11 @@ fn run_all<'a>(options: &Options, directory: &Path, tests: &'a [String]) -> io::
     let work = || -> io::Result<Vec<_>> {
         let (mut worker, mut failures) = (None, Vec::new());
         while let Some(test) = { queue.lock().expect("no thread panics").next() } {
+            let started = Instant::now();
             let reason = ask(&mut worker, &directory.join(test))?;
+            if options.verbose && started.elapsed() > SLOW {
+                println!("SLOW {test}: {:.1} s", started.elapsed().as_secs_f64());
+            }
             failures.extend((!reason.is_empty()).then_some((test.as_str(), reason)));
         }
         worker.map(|mut worker| worker.wait()).transpose()?;
@@ -108,6 +116,7 @@ fn run(options: &Options) -> io::Result<bool> {
     let mut tests = BTreeSet::new();
     find_tests(&directory, "", &mut tests)?;
     tests.retain(|test| options.filters.is_empty() || options.filters.iter().any(|filter| test.contains(filter)));
+    tests.retain(|test| !options.skip.iter().any(|skipped| test.contains(skipped)));
     let tests: Vec<String> = tests.into_iter().step_by(options.sample.get()).collect();
     if tests.is_empty() {
         return Err(io::Error::other("no test matches"));

@@ -17,6 +17,17 @@ use std::rc::Rc;
 use t8_runtime::language::Promise;
 use t8_runtime::{JsResult, Vm};
 
+/// What every script in the shell has: `read`, `load`, `quit`, timers, and imports of files.
+pub fn install_shell(vm: &mut Vm) {
+    install_file_functions(vm);
+    install_timers(vm);
+    vm.set_module_loader(Rc::new(FileLoader { base: ".".into() }));
+    vm.define_method(vm.realm().global, "quit", 1, |vm, args| {
+        let status = vm.to_int32(args.get(0))?;
+        Err(vm.terminate(crate::Ending::Quit(status)))
+    });
+}
+
 /// Runs a module and the event loop. A rejection of the module is thrown, as is an `await` that never ends.
 pub fn run_module(vm: &mut Vm, source: &Rc<Source>) -> JsResult<()> {
     let promise = vm.evaluate_module(source)?;
