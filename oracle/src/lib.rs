@@ -22,4 +22,4 @@ pub mod syntax;
 pub mod triage;
 mod workup;
 
-pub use t8_config::{Fault, Mode};
+pub use t8_config::{Fault, Mode, Rule};

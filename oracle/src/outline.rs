@@ -1,12 +1,16 @@
 //! The places in a script that a mutator can change, and the names that it takes from its host.
 
-use crate::program::Loading;
-use crate::syntax::each_node;
+use crate::program::{Loading, Program};
+use crate::syntax::{each_node, splice};
 use oxc_ast::AstKind;
-use oxc_ast::ast::Statement;
+use oxc_ast::ast::{Expression, Statement};
 use oxc_span::{GetSpan, Span};
 use std::collections::BTreeSet;
 use std::ops::Range;
+
+/// A count outside these is not one that warms a function up.
+const LEAST_WARM_UP: f64 = 5.0;
+const MOST_WARM_UP: f64 = 20_000.0;
 
 /// Nothing in a loop's head is listed, since changing that seldom gives a program that ends.
 #[derive(Default)]
@@ -59,4 +63,30 @@ pub fn outline(source: &str) -> Option<Outline> {
     })?;
     outline.free.retain(|name| !bound.contains(name));
     Some(outline)
+}
+
+/// The program with each counted loop, and each round of a generated program's calls, `factor` times as long.
+pub fn hotter(program: &Program, factor: u32) -> Option<Program> {
+    let mut changes = Vec::new();
+    each_node(&program.source, program.loading, |node| {
+        let count = match node {
+            AstKind::ForStatement(found) => match &found.test {
+                Some(Expression::BinaryExpression(test)) if test.operator.as_str().starts_with('<') => {
+                    Some(&test.right)
+                }
+                _ => None,
+            },
+            AstKind::CallExpression(call) if call.callee.is_specific_id("$run") => call
+                .arguments
+                .iter()
+                .find_map(|argument| argument.as_expression().filter(|value| value.is_number_literal())),
+            _ => None,
+        };
+        if let Some(Expression::NumericLiteral(count)) = count
+            && (LEAST_WARM_UP..MOST_WARM_UP).contains(&count.value)
+        {
+            changes.push((count.span, (count.value * f64::from(factor)).to_string()));
+        }
+    })?;
+    (!changes.is_empty()).then(|| splice(&program.source, changes))?.map(|source| program.with_source(source))
 }

@@ -5,12 +5,15 @@ use super::options::{self, FileOptions};
 use super::outcome::Exit;
 use anyhow::Result;
 use clap::Args;
+use rayon::prelude::*;
 use serde_json::json;
 use std::path::PathBuf;
-use tierdiff_oracle::compare::{Verdict, compare_in};
+use tierdiff_oracle::check::never_compiled;
+use tierdiff_oracle::compare::{Verdict, compare};
 use tierdiff_oracle::engine::{Identity, Spec};
+use tierdiff_oracle::outline::hotter;
 use tierdiff_oracle::program::Program;
-use tierdiff_oracle::run::{Ending, Way};
+use tierdiff_oracle::run::{Ending, Twist};
 use tierdiff_oracle::store::{FORMAT, REPORT, Store, write_whole};
 use tierdiff_oracle::{Mode, interrupt, render};
 
@@ -31,7 +34,11 @@ pub struct Bisect {
     file: FileOptions,
 }
 
+/// How much longer a repro's loops are made for a release that compiles later.
+const MORE_HEAT: u32 = 40;
+
 struct Release {
+    order: Vec<u64>,
     identity: Identity,
     /// `None` where the program cannot be run.
     is_wrong: Option<bool>,
@@ -44,18 +51,29 @@ impl Bisect {
             Err(_) if self.finding.is_file() => None,
             located => Some(located?),
         };
-        // A repro is only just hot enough for the release that it was reduced in; the original has room to spare.
-        let programs = match &stored {
-            Some((store, finding)) => vec![finding.difference.program.clone(), store.original(finding)?],
-            None => vec![Program::read(&self.finding)?],
-        };
+        // A repro is only just hot enough for the release that it was reduced in. A user's original has room to spare,
+        // but a generated one may as well meet another bug.
+        let mut programs = Vec::new();
+        match &stored {
+            Some((store, finding)) => {
+                let (repro, original) = (&finding.difference.program, store.original(finding)?);
+                programs.push(repro.clone());
+                programs.extend(hotter(repro, MORE_HEAT));
+                programs.extend((!original.has_helpers()).then_some(original));
+            }
+            None => programs.push(Program::read(&self.finding)?),
+        }
+        let needs_stress = stored.as_ref().is_none_or(|(_, finding)| finding.difference.failing.is_stressed());
+        let is_wanted = |mode: &Mode| needs_stress || !matches!(mode, Mode::MaglevDeopt | Mode::TurbofanDeopt);
+        let modes: Vec<Mode> = Mode::ALL.iter().copied().filter(is_wanted).collect();
         let completes =
             stored.as_ref().is_none_or(|(_, finding)| finding.difference.expected.ending == Ending::Completed);
         // Bugs come and go and come back, so each release is tried.
-        let engines = self.engines.iter().take_while(|_| !interrupt::requested());
+        let engines = self.engines.par_iter().filter(|_| !interrupt::requested());
         let mut releases =
-            engines.map(|name| self.try_release(name, &programs, completes)).collect::<Result<Vec<_>>>()?;
-        releases.sort_by_key(|release| version_numbers(&release.identity));
+            engines.map(|name| self.try_release(name, &modes, &programs, completes)).collect::<Result<Vec<_>>>()?;
+        // Builds that cannot say their version stay in the order given.
+        releases.sort_by(|first, second| first.order.cmp(&second.order));
         let wrong: Vec<&Identity> =
             releases.iter().filter(|release| release.is_wrong == Some(true)).map(|release| &release.identity).collect();
         let range = match wrong[..] {
@@ -82,18 +100,27 @@ impl Bisect {
         Ok(Exit::Done)
     }
 
-    fn try_release(&self, name: &str, programs: &[Program], completes: bool) -> Result<Release> {
-        let engine = options::open(&Spec { args: self.args.clone(), ..Spec::named(name) }, Mode::ALL)?;
+    fn try_release(&self, name: &str, modes: &[Mode], programs: &[Program], completes: bool) -> Result<Release> {
+        let engine = options::open(&Spec { args: self.args.clone(), ..Spec::named(name) }, modes)?;
         let info = engine.info();
-        let mut release = Release { identity: info.identity.clone(), is_wrong: None, detail: String::new() };
+        let mut identity = info.identity.clone();
+        if version_numbers(&identity).is_empty() {
+            identity.version = format!("at {name}");
+        }
+        let mut setups = self.file.check(&[]).setups(info);
+        setups.iter_mut().for_each(|setup| setup.twists.push(Twist::OwnProcess));
+        let mut release =
+            Release { order: version_numbers(&info.identity), identity, is_wrong: None, detail: String::new() };
         for program in programs {
-            let comparison = compare_in(&*engine, program, &self.file.check(&[]).setups(info), Way::Fresh)?;
+            let comparison = compare(&*engine, program, &setups)?;
+            let is_cold = never_compiled(&comparison, info);
             let (is_wrong, detail) = match (comparison.verdict, comparison.ending) {
                 (Verdict::Different(difference), _) => {
                     (Some(true), format!("wrong in {}", info.tier(difference.failing.mode)))
                 }
                 (Verdict::Inconclusive(reason, _), _) => (None, format!("cannot run it ({reason})")),
                 (_, Ending::Threw(error)) if completes => (None, format!("cannot run it ({error})")),
+                _ if is_cold => (None, "no compiled code ran".to_owned()),
                 _ => (Some(false), "right".to_owned()),
             };
             if is_wrong >= release.is_wrong {

@@ -4,10 +4,10 @@ use anyhow::Result;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use tierdiff_generator::Dialect;
-use tierdiff_oracle::Mode;
-use tierdiff_oracle::engine::{Engine, Info, MAIN_MODES, Spec};
+use tierdiff_oracle::engine::{Engine, Info, MAIN_MODES, Spec, is_compiled};
 use tierdiff_oracle::program::Program;
 use tierdiff_oracle::run::{Budget, Setup, Twist, Way};
+use tierdiff_oracle::{Mode, Rule};
 
 const EXTRA_MODE_SHARE: f64 = 0.1;
 /// The share of t8's programs that get each twist, and the modes that it is for.
@@ -23,6 +23,9 @@ const OWN_PROCESS_SHARE: f64 = 0.08;
 /// The share of t8's programs that get a deopt sweep, and how many guards in a row it fails.
 const SWEEP_SHARE: f64 = 0.004;
 const SWEEP_GUARDS: u64 = 48;
+/// The share of t8's programs that are compiled without some rules, whose work would hide what later ones do.
+const FEWER_RULES_SHARE: f64 = 0.1;
+const RULE_OFF_SHARE: f64 = 0.15;
 /// A wrong result makes a better report than a failed assertion, so assertions wait for this many programs.
 const PROGRAMS_BEFORE_ASSERTIONS: u64 = 3000;
 
@@ -63,6 +66,11 @@ impl Plan {
                     .filter(|setup| modes.contains(&setup.mode))
                     .for_each(|setup| setup.twists.push(twist));
             }
+        }
+        if self.exact && rng.random_bool(FEWER_RULES_SHARE) {
+            let rules = Rule::ALL.iter().filter(|_| rng.random_bool(RULE_OFF_SHARE));
+            let off: Vec<String> = rules.map(|rule| rule.name().to_owned()).collect();
+            setups.iter_mut().filter(|setup| is_compiled(setup.mode)).for_each(|setup| setup.off.clone_from(&off));
         }
         if self.workers_differ && rng.random_bool(OWN_PROCESS_SHARE) {
             setups.iter_mut().for_each(|setup| setup.twists.push(Twist::OwnProcess));

@@ -13,13 +13,13 @@ const CALLEE_RESULTS: &[Type] = &[Int, Int, Num, Num, Val, Val, Bool, Obj, Arr];
 
 /// How many hot functions a program has, and the least and most statements of each. One deopt discards a whole
 /// function, so small ones keep more of their speculations; in large ones more features meet.
-const SIZES: &[(usize, usize, usize)] = &[(1, 5, 10), (1, 5, 10), (1, 5, 10), (1, 3, 5), (2, 1, 4), (2, 0, 2)];
+const SIZES: &[(usize, usize, usize)] = &[(1, 5, 10), (1, 4, 8), (1, 4, 8), (1, 2, 5), (1, 2, 5), (2, 0, 3)];
 
 impl Builder<'_> {
     pub fn program(mut self) -> Program {
         // Assigned twice, so that no compiler takes it for a constant.
         let mut lines = vec![Node::Word("let late = true;\nlate = false;")];
-        for _ in 0..self.choices.between(5, 9) {
+        for _ in 0..self.choices.between(6, 9) {
             self.statements_left = 3;
             lines.extend(self.rule(Global, Role::Computed, Place::TOP_LEVEL));
         }

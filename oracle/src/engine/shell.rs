@@ -322,8 +322,12 @@ fn mentions_overflow(text: &str) -> bool {
 
 /// A JSON string on one line, in ASCII because the shells disagree on how stdin is encoded.
 fn ascii_json(text: &str) -> String {
-    let mut line = String::with_capacity(text.len() + 256);
-    for unit in serde_json::Value::from(text).to_string().encode_utf16() {
+    let json = serde_json::Value::from(text).to_string();
+    if json.is_ascii() {
+        return json + "\n";
+    }
+    let mut line = String::with_capacity(json.len());
+    for unit in json.encode_utf16() {
         match u8::try_from(unit) {
             Ok(byte) if byte.is_ascii() => line.push(byte.into()),
             _ => _ = write!(line, "\\u{unit:04x}"),
