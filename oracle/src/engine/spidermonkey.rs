@@ -44,5 +44,6 @@ pub fn family(program: &str) -> Result<Family> {
 fn files(loading: Loading, pins: bool) -> Vec<Word> {
     let text = |text: &str| Word::Text(text.to_owned());
     let program = [text(if loading == Loading::Module { "-m" } else { "-f" }), Word::Program];
-    [text("-f"), Word::Pins].into_iter().filter(|_| pins).chain(program).collect()
+    let pinned = |words: [Word; 2]| words.into_iter().filter(move |_| pins);
+    pinned([text("-f"), Word::Pins]).chain(program).chain(pinned([text("-e"), text("$runTimers()")])).collect()
 }

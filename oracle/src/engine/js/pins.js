@@ -31,29 +31,47 @@
   if (!global.console) global.console = { log: global.print, info: global.print, warn: global.printErr, error: global.printErr };
 
   var process = global.process;
-  if (!process) return;
-  process.uptime = function $uptime() {
-    return $tick() / 1000;
-  };
-  process.hrtime = function $hrtime(since) {
-    var nanoseconds = $tick() * 1e6 - (since ? since[0] * 1e9 + since[1] : 0);
-    return [Math.floor(nanoseconds / 1e9), nanoseconds % 1e9];
-  };
-  process.hrtime.bigint = function $bigint() {
-    return global.BigInt($tick() * 1e6);
-  };
+  if (process) {
+    process.uptime = function $uptime() {
+      return $tick() / 1000;
+    };
+    process.hrtime = function $hrtime(since) {
+      var nanoseconds = $tick() * 1e6 - (since ? since[0] * 1e9 + since[1] : 0);
+      return [Math.floor(nanoseconds / 1e9), nanoseconds % 1e9];
+    };
+    process.hrtime.bigint = function $bigint() {
+      return global.BigInt($tick() * 1e6);
+    };
+  }
 
-  // Timers wait for real, but fire in the order of the pinned clock: a slow tier must not reorder them.
+  // Timers fire in the order of the pinned clock: a slow tier must not reorder them. Only node waits for real, since
+  // only there can anything else happen meanwhile.
   var wait = global.setTimeout;
-  var cancel = global.clearTimeout;
+  var cancel = process ? global.clearTimeout : function $nothing() {};
   var queue = [];
   var pending;
   var made = 0;
   function $plan() {
-    cancel(pending);
-    if (!queue.length) return;
-    pending = wait($fire, queue[0].due - elapsed);
-    if (!queue.some(function $holds(timer) { return timer.holds; })) pending.unref();
+    if (process) {
+      cancel(pending);
+      if (!queue.length) return;
+      pending = wait($fire, queue[0].due - elapsed);
+      if (!queue.some(function $holds(timer) { return timer.holds; })) pending.unref();
+    } else if (wait && queue.length && !pending) {
+      pending = true;
+      wait(function $turn() {
+        pending = false;
+        if (queue.length) $fire();
+      }, 0);
+    }
+  }
+  // For a shell that has no event loop.
+  if (!wait) {
+    Object.defineProperty(global, "$runTimers", {
+      value: function $runTimers() {
+        for (global.drainJobQueue(); queue.length; global.drainJobQueue()) $fire();
+      },
+    });
   }
   function $fire() {
     var timer = queue.shift();
@@ -95,7 +113,7 @@
   function $starter(repeats, real) {
     function $start() { return new $Timer(repeats, arguments).refresh(); }
     // This carries over what `util.promisify` looks for.
-    return Object.setPrototypeOf($start, real);
+    return real ? Object.setPrototypeOf($start, real) : $start;
   }
   global.setTimeout = $starter(false, wait);
   global.setInterval = $starter(true, global.setInterval);
