@@ -12,9 +12,13 @@ export default [
       globals: { print: "readonly", console: "readonly", performance: "readonly", load: "readonly", read: "readonly" },
     },
     // Scripts share their top-level names with the files that are run after them.
-    rules: { "no-unused-vars": ["error", { vars: "local", caughtErrors: "none" }] },
+    rules: {
+      "no-unused-vars": ["error", { vars: "local", caughtErrors: "none" }],
+      "no-redeclare": ["error", { builtinGlobals: false }],
+    },
   },
-  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["fuzz/campaign/**/*.js"], languageOptions: { globals: { $see: "readonly", $run: "readonly" } } },
+  { files: ["**/*.mjs", "benches/*.js"], languageOptions: { globals: globals.node } },
   { files: ["src/explain/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["benches/builtins/*.js"],

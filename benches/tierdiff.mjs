@@ -3,15 +3,22 @@
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const TIERDIFF = process.env.TIERDIFF ?? fileURLToPath(new URL("../target/release/tierdiff", import.meta.url));
+export const TIERDIFF = resolve(process.env.TIERDIFF ?? fileURLToPath(new URL("../target/release/tierdiff", import.meta.url)));
+
+/** Runs a program to its end, and adds the `seconds` that it took to the result. */
+export function timed(program, words, options = {}) {
+  const start = performance.now();
+  const child = spawnSync(program, words, { encoding: "utf8", maxBuffer: 1 << 28, ...options });
+  if (child.error) throw child.error;
+  return { ...child, seconds: (performance.now() - start) / 1000 };
+}
 
 /** The JSON that a command prints. */
 export function tierdiff(...words) {
-  const child = spawnSync(TIERDIFF, [...words.map(String), "--json"], { encoding: "utf8", maxBuffer: 1 << 28 });
-  if (child.error) throw child.error;
+  const child = timed(TIERDIFF, [...words.map(String), "--json"]);
   if (![0, 1, 3].includes(child.status)) throw new Error(`tierdiff ${words.join(" ")} failed:\n${child.stderr}`);
   return JSON.parse(child.stdout);
 }
@@ -28,4 +35,21 @@ export function inScratch(work) {
 
 export function median(numbers) {
   return [...numbers].sort((a, b) => a - b)[numbers.length >> 1];
+}
+
+/** A folder that lasts until the benchmark ends. */
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), "tierdiff-bench-"));
+  process.on("exit", () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** A row of a Markdown table, printed as soon as it is known. */
+export function printRow(...cells) {
+  console.log(`| ${cells.join(" | ")} |`);
+}
+
+export function printHead(...names) {
+  printRow(...names);
+  console.log("|---".repeat(names.length) + "|");
 }

@@ -36,11 +36,14 @@ pub(crate) struct Recipe {
     deopt_at: Option<Vec<u64>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     twists: Vec<Twist>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    off: Vec<String>,
 }
 
 impl Recipe {
     pub fn of(setup: &Setup) -> Recipe {
-        Recipe { mode: setup.mode, seed: setup.seed, deopt_at: setup.deopt_at.clone(), twists: setup.twists.clone() }
+        let Setup { mode, seed, deopt_at, twists, off, .. } = setup.clone();
+        Recipe { mode, seed, deopt_at, twists, off }
     }
 
     fn in_program(program: &Program) -> Result<Option<Recipe>> {
@@ -74,11 +77,11 @@ impl Check {
     pub fn run(&self, engine: &dyn Engine, program: &Program) -> Result<Comparison> {
         let mut setups = self.setups(engine.info());
         let recipe = Recipe::in_program(program)?;
-        if let Some(Recipe { mode, seed, deopt_at, twists }) = recipe
+        if let Some(Recipe { mode, seed, deopt_at, twists, off }) = recipe
             && engine.info().exact
             && setups.iter().any(|setup| setup.mode == mode)
         {
-            setups.push(Setup { deopt_at, twists, ..self.setup(mode) });
+            setups.push(Setup { deopt_at, twists, off, ..self.setup(mode) });
             setups.iter_mut().for_each(|setup| setup.seed = seed);
         }
         let mut comparison = compare(engine, program, &setups)?;

@@ -49,10 +49,15 @@ pub(crate) fn splice(source: &str, mut changes: Vec<(Span, String)>) -> Option<S
     Some(text + &source[done..])
 }
 
+/// Whether a text imports or exports. One with a syntax error is judged by how its lines start.
 pub fn has_module_syntax(source: &str) -> bool {
     let declares = |tree: &ast::Program| tree.body.iter().any(ast::Statement::is_module_declaration);
+    let seems_to = || {
+        source.lines().any(|line| line.starts_with("import ") || line.starts_with("export "))
+            && with_tree(source, Loading::File, |_| ()).is_none()
+    };
     (source.contains("import") || source.contains("export"))
-        && with_tree(source, Loading::Module, declares) == Some(true)
+        && with_tree(source, Loading::Module, declares).unwrap_or_else(seems_to)
 }
 
 /// The extension of JavaScript that a text is written in, if it is not plain.

@@ -16,7 +16,7 @@ const MOST_BYTES: u64 = 1 << 20;
 /// The bytes of `path`, unless it is to be read as JavaScript.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     let has_other_type = path.extension().is_some_and(|extension| extension != "input");
-    if has_other_type || path.metadata().is_ok_and(|file| file.len() > MOST_BYTES) {
+    if has_other_type || path.metadata().is_ok_and(|file| !file.is_file() || file.len() > MOST_BYTES) {
         return Ok(None);
     }
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;

@@ -128,6 +128,13 @@ pub enum Suite {
 }
 
 impl Info {
+    /// An engine that has `modes`, the one to believe first, and whose runs need not repeat exactly.
+    pub fn new(identity: Identity, suite: Suite, modes: &[Mode]) -> Info {
+        let describe = |&mode: &Mode| ModeInfo { mode, tier: mode.name().to_owned(), about: String::new() };
+        let modes = modes.iter().map(describe).collect();
+        Info { identity, suite, modes, missing: Vec::new(), warm_up: 100, exact: false, workers_differ: false }
+    }
+
     pub fn base(&self) -> Mode {
         self.modes[0].mode
     }

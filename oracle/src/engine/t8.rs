@@ -136,6 +136,7 @@ impl Engine for T8 {
         let mut words = vec![tierdiff, "run".to_owned(), format!("--mode={}", setup.mode)];
         words.extend(self.faults.iter().map(|fault| format!("--plant={}", fault.name())));
         words.extend(setup.twists.iter().map(|twist| format!("--twist={}", twist.name())));
+        words.extend(setup.off.iter().map(|rule| format!("--off={rule}")));
         words.extend(setup.deopt_at.iter().flatten().map(|guard| format!("--deopt-at={guard}")));
         words.extend((setup.seed != 0).then(|| format!("--seed={}", setup.seed)));
         CommandLine::new(words, [Word::Program])

@@ -1,6 +1,6 @@
 //! The edits that remove or simplify a part of a program. Each public function here is one pass.
 
-use super::shape::{Class, Node, Shape, with_comma};
+use super::shape::{Call, Class, Node, Shape, with_comma};
 use oxc_span::Span;
 
 /// Changes that are made together.
@@ -142,4 +142,20 @@ pub fn return_early(shape: &Shape, _: &str) -> Vec<Edit> {
         }
     }
     edits
+}
+
+/// Prints a value where it is handed on to be collected or stored, and drops the printing that came later.
+pub fn print_directly(shape: &Shape, source: &str) -> Vec<Edit> {
+    let is_printer = |name: &str| {
+        let declares = |&pinned: &Span| source[pinned].split([' ', '=']).nth(1) == Some(name);
+        matches!(name, "print" | "console.log") || shape.pinned.iter().any(declares)
+    };
+    let calls = shape.calls.iter().filter(|call| !call.arguments.is_empty());
+    let (prints, others): (Vec<_>, Vec<_>) = calls.partition(|call| is_printer(&source[call.callee]));
+    let Some(last) = prints.last() else { return Vec::new() };
+    let print = |span, before, value| {
+        vec![(span, vec![Source(last.callee), Text(before), Source(value), Text("))")]), (last.span, Vec::new())]
+    };
+    let forms = |call: &Call| ["((", "(\"\" + (", "(1 / ("].map(|before| print(call.span, before, call.arguments[0]));
+    others.into_iter().flat_map(forms).collect()
 }

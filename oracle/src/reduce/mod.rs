@@ -26,13 +26,14 @@ type Pass = fn(&Shape, &str) -> Vec<Edit>;
 /// Passes that are worth their tries on a program of any size.
 const COARSE: [Pass; 3] = [edits::unwrap, edits::remove_optional, edits::simplify];
 /// Passes that take time in proportion to the square of the program, and wait until it is [`SMALL_BYTES`].
-const FINE: [Pass; 6] = [
+const FINE: [Pass; 7] = [
     inline::descriptions,
     inline::parameters,
     inline::variables,
     inline::functions,
     inline::iterations,
     edits::return_early,
+    edits::print_directly,
 ];
 /// Below this size an edit may leave no name unbound. Above it, most such names are in code that never runs.
 const SMALL_BYTES: usize = 20_000;
@@ -236,13 +237,13 @@ impl Reducer<'_> {
             }
             let with = |value: u64| splice(self.source(), vec![(span, value.to_string())]);
             let holds = |value| Ok(with(value).map(|source| self.test(&source)).transpose()?.flatten().is_some());
-            // Two digits are enough, and save most of the runs on a large bound.
-            let mut high = value;
-            while high >= 100 && holds(high / 10)? {
-                high /= 10;
+            // Small bounds run soonest, and two digits are enough.
+            let mut high = value.min(10);
+            while high < value && !holds(high)? {
+                high = value.min(high * 10);
             }
             let unit = 10u64.pow(high.ilog10().saturating_sub(1));
-            let low = if high >= 100 { high / 10 / unit } else { 0 };
+            let low = 10u64.pow((high - 1).ilog10()) / unit * u64::from(high > 10);
             let lowest = first_true(low, high.div_ceil(unit), |count| holds(count * unit))? * unit;
             if lowest * margin < value {
                 self.attempt(with(lowest * margin))?;

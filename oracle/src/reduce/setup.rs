@@ -10,7 +10,7 @@ use anyhow::Result;
 /// How many guards are each failed alone, in search of one that does what several did.
 const MOST_GUARDS: u64 = 300;
 
-/// `difference` with the fewest twists and flags, as few forced deopts as will do, and no seed unless it matters.
+/// `difference` with the fewest twists, switches and flags, as few forced deopts as will do, and no seed unless it matters.
 pub fn plainest_setups(engine: &dyn Engine, mut difference: Difference) -> Result<Difference> {
     let exact = engine.info().exact;
     let case = Case { way: if exact { Way::Quick } else { Way::Fresh }, ..Case::of(engine, &difference) };
@@ -19,6 +19,7 @@ pub fn plainest_setups(engine: &dyn Engine, mut difference: Difference) -> Resul
     let is_same = |other: &Run| other.seen.output == run.seen.output && is_alike(&other.seen.ending, &run.seen.ending);
     let holds = |setup: &Setup| Ok(case.wrong_run(setup)?.is_some_and(|other| is_same(&other)));
     setup.twists = fewest(&setup.twists, |twists| holds(&setup.with(|setup| setup.twists = twists.to_vec())))?;
+    setup.off = fewest(&setup.off, |off| holds(&setup.with(|setup| setup.off = off.to_vec())))?;
     let flags = engine.flags(setup.mode);
     let only = |kept: &[String]| {
         setup.with(|setup| setup.without = flags.iter().filter(|flag| !kept.contains(flag)).cloned().collect())

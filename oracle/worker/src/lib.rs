@@ -1,6 +1,36 @@
 //! The side of tierdiff that runs t8: in a worker process, or on a thread for libFuzzer.
 //!
 //! It is apart from the oracle so that a change to the engine does not rebuild the oracle.
+//!
+//! # The oracle in a `#[test]`
+//!
+//! ```
+//! use tierdiff_oracle::check::Check;
+//! use tierdiff_worker::InProcess;
+//!
+//! let t8 = InProcess::start(Vec::new());
+//! Check::default().assert_consistent(&t8, "const half = (n) => n / 2; for (let i = 0; i < 50; i++) print(half(i));");
+//! ```
+//!
+//! # From a difference to a finding
+//!
+//! ```
+//! # #[cfg(all(target_arch = "x86_64", target_os = "linux"))] {
+//! use tierdiff_oracle::{Fault, check::Check, compare::Verdict, engine::Spec, program::Program};
+//! use tierdiff_oracle::{store::Store, triage::Triage};
+//!
+//! let spec = Spec { faults: vec![Fault::BaselineAddWraps], ..Spec::named("t8") };
+//! let t8 = tierdiff_worker::InProcess::start(spec.faults.clone());
+//! let program = Program::file("var unused = [1, 2]; function next(n) { return n + 1; } print(next(2147483647));");
+//! let Verdict::Different(difference) = Check::default().run(&t8, &program)?.verdict else { panic!("consistent") };
+//!
+//! let folder = tempfile::tempdir()?;
+//! let finding = Triage::new(&t8, &spec).reduce(&difference, &Store::create(folder.path())?, &|_| {})?;
+//! assert_eq!(finding.blame.rule.as_deref(), Some("sparkplug/add"));
+//! assert!(!finding.difference.program.source.contains("unused"));
+//! # }
+//! # anyhow::Ok(())
+//! ```
 
 use anyhow::{Context, Result};
 use std::io::{BufRead, Write};
@@ -8,7 +38,9 @@ use std::rc::Rc;
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
-use t8::{Config, Source, SyntaxError, host};
+use t8::runtime::Vm;
+use t8::{Source, SyntaxError, host};
+use t8_bytecode_generator::{Options, compile_module};
 use tierdiff_oracle::engine::t8::{Answer, Request, T8, to_run};
 use tierdiff_oracle::engine::{CommandLine, Engine, Info};
 use tierdiff_oracle::program::{Loading, Program};
@@ -39,7 +71,16 @@ impl Runner {
         let Program { source, loading, origin } = &self.program;
         if *loading == Loading::Module {
             let name = origin.as_ref().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| NAME.into());
-            return Ok(self.run_module(&Rc::new(Source::new(name.to_string_lossy(), source.as_bytes())), &config));
+            let module = Rc::new(Source::new(name.to_string_lossy(), source.as_bytes()));
+            // Running it would only throw the error, with no position.
+            if let Err(error) = compile_module(&module, Options { lazy: config.lazy, natives: config.natives }) {
+                let (position, (line, column)) = (error.position, module.line_and_column(error.position));
+                return Err(with_caret(&self.program, &SyntaxError { message: error.message, position, line, column }));
+            }
+            return Ok(self.engine.run_with(&config, &mut |vm| {
+                install_host(vm);
+                host::run_module(vm, &module)
+            }));
         }
         let script = match &mut self.parsed[usize::from(config.lazy)] {
             Some(script) => script,
@@ -49,19 +90,17 @@ impl Runner {
         Ok(match loading {
             Loading::Script => self.engine.run(script, &config),
             _ => self.engine.run_with(&config, &mut |vm| {
-                host::install_timers(vm);
+                install_host(vm);
                 t8::Engine::evaluate(vm, script).and_then(|_| host::run_event_loop(vm))
             }),
         })
     }
+}
 
-    fn run_module(&mut self, source: &Rc<Source>, config: &Config) -> t8::Report {
-        self.engine.run_with(config, &mut |vm| {
-            host::install_timers(vm);
-            vm.set_module_loader(Rc::new(host::FileLoader { base: ".".into() }));
-            host::run_module(vm, source)
-        })
-    }
+/// What a file that was written for the shell, or for d8 with `--expose-gc`, expects.
+fn install_host(vm: &mut Vm) {
+    host::install_shell(vm);
+    vm.define_method(vm.realm().global, "gc", 0, host::test262::collect_garbage);
 }
 
 fn with_caret(program: &Program, error: &SyntaxError) -> String {
@@ -105,6 +144,7 @@ struct Link {
 }
 
 impl InProcess {
+    /// Starts the thread, with `faults` planted. A crash of t8 is then a crash of this process.
     pub fn start(faults: Vec<Fault>) -> InProcess {
         let ((requests, incoming), (outgoing, answers)) = (channel::<Request>(), channel());
         let serve = move || {

@@ -1,0 +1,105 @@
+//! Grouping, the known list, `replay`, `merge` and JUnit.
+
+use crate::support::{Folder, NEGATES_ZERO, OVERFLOWS};
+use serde_json::Value;
+
+fn ids(summary: &Value) -> Vec<&str> {
+    let mut ids: Vec<_> =
+        summary["findings"].as_array().unwrap().iter().map(|one| one["id"].as_str().unwrap()).collect();
+    ids.sort_unstable();
+    ids
+}
+
+#[test]
+fn three_faults_give_three_findings_whatever_the_seed() {
+    let folder = Folder::new();
+    let faults = "--plant baseline-add-wraps --plant baseline-multiply-minus-zero --plant deopt-float-precision";
+    let runs =
+        [1, 2].map(|seed| folder.run(&format!("fuzz --programs 300 --seed {seed} {faults} --json")).exits(1).json());
+    assert_eq!(ids(&runs[0]), ids(&runs[1]));
+    assert_eq!(ids(&runs[0]), folder.findings("reports"));
+    let findings = runs[0]["findings"].as_array().unwrap();
+    let mut passes: Vec<_> = findings.iter().map(|finding| finding["pass"].as_str().unwrap()).collect();
+    passes.sort_unstable();
+    assert_eq!(passes, ["deoptimiser", "sparkplug", "sparkplug"]);
+    for finding in findings {
+        assert!(finding["count"].as_u64() >= Some(1) && finding["first_seen_seconds"].is_f64());
+        assert!(folder.read(finding["repro"].as_str().unwrap()).len() < 400);
+    }
+}
+
+#[test]
+fn a_known_finding_is_green_hides_no_other_and_is_reported_when_fixed() {
+    let folder = Folder::new();
+    let path = folder.reduce(OVERFLOWS, "--plant baseline-add-wraps");
+    let id = path.strip_prefix("reports/").unwrap();
+    folder.write("reports/known.txt", format!("\u{feff}# filed\r\n\r\n{id}  see the tracker\r\n"));
+    let known = "--known reports/known.txt --plant baseline-add-wraps";
+    folder.run(&format!("check input.js {known}")).exits(0);
+    folder.run(&format!("replay {path} {known}")).exits(0).says("reproduces");
+    folder.run(&format!("fuzz --programs 100 --seed 1 {known}")).exits(0).says("known: see the tracker");
+    folder.write("other.js", NEGATES_ZERO);
+    folder.run(&format!("check other.js {known} --plant negate-zero")).exits(1);
+    let fixed = folder.run("fuzz --programs 20 --seed 1 --known reports/known.txt --out later").exits(0);
+    fixed.says(&format!("{id} no longer reproduces; take it off the list"));
+}
+
+#[test]
+fn replay_exits_as_git_bisect_expects() {
+    let folder = Folder::new();
+    let path = folder.reduce(NEGATES_ZERO, "--plant negate-zero");
+    assert_eq!(folder.run(&format!("replay {path} --json")).exits(1).json()["reproduces"], true);
+    folder.shell(&format!("cd {path} && tierdiff replay . ; tierdiff replay repro.js")).exits(1);
+    folder.run(&format!("replay {path}/ --no-plant")).exits(0).says("does not reproduce");
+    folder.write(&format!("{path}/repro.js"), "console.log('too cold to compile')");
+    folder.run(&format!("replay {path}")).exits(125).says("no code of maglev ran");
+}
+
+#[test]
+fn shards_add_up_to_one_run_and_merging_twice_changes_nothing() {
+    let folder = Folder::new();
+    let fuzz = "fuzz --programs 120 --seed 5 --plant baseline-add-wraps --json";
+    let whole = folder.run(&format!("{fuzz} --out whole")).exits(1).json();
+    for part in 1..=3 {
+        folder.run(&format!("{fuzz} --shard {part}/3 --out shard-{part}"));
+    }
+    for _ in 0..2 {
+        let merged = folder.run("merge shard-1 shard-2 shard-3 --out merged --json").exits(0).json();
+        assert_eq!((&merged["programs"], ids(&merged)), (&whole["programs"], ids(&whole)));
+        assert_eq!(merged["findings"][0]["count"], whole["findings"][0]["count"]);
+        assert!(merged["findings"][0]["repro"].as_str().unwrap().starts_with("merged/"));
+    }
+    folder.shell("rm -r shard-?").exits(0);
+    folder.run(&format!("replay merged/{}", ids(&whole)[0])).exits(1);
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name_and_the_rest_is_still_reported() {
+    let folder = Folder::new();
+    let newer = folder.reduce(OVERFLOWS, "--plant baseline-add-wraps");
+    let other = folder.reduce(NEGATES_ZERO, "--plant negate-zero");
+    folder.write(&format!("{newer}/finding.json"), r#"{"format": 2}"#);
+    for words in [&format!("replay {newer}"), &format!("file {newer}"), "merge reports --out merged", "report reports"]
+    {
+        folder.run(words).exits(2).says(&format!("{newer}/finding.json has format 2"));
+    }
+    assert!(folder.read("reports/index.html").contains(other.strip_prefix("reports/").unwrap()));
+    folder.write("later/summary.json", r#"{"format": 2}"#);
+    folder.run("fuzz --out later").exits(2).says("summary.json has format 2");
+}
+
+#[test]
+fn junit_keeps_a_programs_text_as_text() {
+    let folder = Folder::new();
+    let path = folder.reduce(OVERFLOWS, "--plant baseline-add-wraps");
+    let text = "]]></failure><x a=\"&amp;\">";
+    folder.write(&format!("{path}/repro.js"), format!("{OVERFLOWS}// {text} \u{1}\n"));
+    folder.run("merge reports --out merged --junit junit.xml").exits(0);
+    let xml = folder.read("junit.xml");
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let failures: Vec<_> = document.descendants().filter(|node| node.has_tag_name("failure")).collect();
+    assert!(failures.len() == 1 && failures[0].text().unwrap().contains(text), "{xml}");
+    folder.write("cold.js", "let let");
+    folder.run("check cold.js --junit junit.xml").exits(3);
+    assert!(folder.read("junit.xml").contains("errors=\"1\""));
+}

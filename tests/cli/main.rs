@@ -1,0 +1,14 @@
+//! The `tierdiff` program, run as its users run it.
+// These need t8's compilers, to have something to find.
+#![cfg(all(feature = "faults", target_arch = "x86_64", target_os = "linux"))]
+
+mod bad_input;
+mod browser;
+mod contract;
+mod filing;
+mod findings;
+mod nightly;
+mod nothing_lost;
+mod pages;
+mod reduce;
+mod support;
