@@ -4,7 +4,9 @@
 
 mod bad_input;
 mod browser;
+mod campaign;
 mod contract;
+mod engines;
 mod filing;
 mod findings;
 mod nightly;

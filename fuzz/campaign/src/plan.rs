@@ -19,7 +19,7 @@ const TWISTS: [(Twist, f64, &[Mode]); 5] = [
     (Twist::GcStress, 0.002, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
 ];
 /// The share of programs that get a process of their own, in an engine whose workers compile differently.
-const OWN_PROCESS_SHARE: f64 = 0.08;
+const OWN_PROCESS_SHARE: f64 = 0.04;
 /// The share of t8's programs that get a deopt sweep, and how many guards in a row it fails.
 const SWEEP_SHARE: f64 = 0.004;
 const SWEEP_GUARDS: u64 = 48;

@@ -27,6 +27,8 @@ pub struct Group {
     /// The share of programs that have it.
     pub percent: u32,
     pub caveat: Option<Caveat>,
+    /// Whether it is about numbers and control flow alone.
+    pub is_numeric: bool,
     /// Code that throws in an engine that lacks the feature.
     pub probe: Option<&'static str>,
 }
@@ -137,15 +139,16 @@ impl Grammar {
         let (name, rest) = header.split_once("] ")?;
         let mut words = rest.split(' ');
         let percent = words.next()?.parse().ok()?;
-        let caveat = match words.next() {
-            None => None,
+        let mark = words.next();
+        let caveat = match mark {
+            None | Some("numeric") => None,
             Some("approximate") => Some(Caveat::Approximate),
             Some("one-engine") => Some(Caveat::OneEngine),
             Some("realm-wide") => Some(Caveat::RealmWide),
             Some(_) => return None,
         };
         self.groups.iter().position(|group| group.name == name).or_else(|| {
-            self.groups.push(Group { name, percent, caveat, probe });
+            self.groups.push(Group { name, percent, caveat, is_numeric: mark == Some("numeric"), probe });
             Some(self.groups.len() - 1)
         })
     }

@@ -2,7 +2,7 @@
 
 use crate::choices::Choices;
 use crate::dialect::Dialect;
-use crate::grammar::{GRAMMAR, Role, Rule};
+use crate::grammar::{GRAMMAR, Group, Role, Rule};
 use crate::types::{Type, Types};
 
 const ROLES: usize = 4;
@@ -19,9 +19,12 @@ pub struct Menu {
 impl Menu {
     pub fn draw(choices: &mut Choices, dialect: &Dialect) -> Menu {
         let favourites: [usize; FAVOURITES] = std::array::from_fn(|_| choices.below(GRAMMAR.rules.len()));
-        let mut draw_group = |group| match dialect.percent(group) {
+        // Rules that aim at one another are diluted by all the rest, so some programs have little else.
+        let thinning = choices.one_of(&[1, 1, 1, 2, 2, 6]);
+        let mut draw_group = |group: &Group| match dialect.percent(group) {
             100 => 1,
-            percent => u32::from(choices.percent(percent)) * choices.one_of(&[1, 1, 1, 3]),
+            percent if group.is_numeric => u32::from(choices.percent(percent)) * choices.one_of(&[1, 1, 1, 3]),
+            percent => u32::from(choices.percent(percent.div_ceil(thinning))) * choices.one_of(&[1, 1, 2, 3]),
         };
         let boosts: Vec<u32> = GRAMMAR.groups.iter().map(&mut draw_group).collect();
         let mut menu = Menu { tables: vec![Vec::new(); Type::ALL.len() * ROLES], literals: Types::default() };

@@ -38,7 +38,8 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         _ => ("--no-opt", "--no-opt --always-sparkplug"),
     };
     let maglev = known(
-        "--maglev --no-turbofan --no-lazy-feedback-allocation --invocation-count-for-maglev=5 --invocation-count-for-maglev-osr=10",
+        "--maglev --no-turbofan --no-lazy-feedback-allocation --invocation-count-for-maglev=5 \
+        --minimum-invocations-after-ic-update=9 --invocation-count-for-maglev-osr=10",
     );
     let hot = if has("invocation-count-for-turbofan") {
         "--invocation-count-for-turbofan=10 --invocation-count-for-osr=20"
@@ -77,7 +78,8 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
     // Older releases describe each deopt over many lines, which would slow a campaign down.
     let has_deopts = major >= 9;
     let log = known(&format!("--trace-opt --trace-baseline {}", if has_deopts { "--trace-deopt" } else { "" }));
-    let code_log = known(&format!("--log-code --log-deopt --no-logfile-per-isolate --logfile={LOG_FILE}"));
+    // `--log-deopt`, which later releases need for deopts, writes to stdout too.
+    let code_log = known(&format!("--log-code --no-logfile-per-isolate --logfile={LOG_FILE}"));
     let version = if name == "node" { format!("{version} (V8 {v8})") } else { v8.to_owned() };
     Ok(Family {
         identity: Identity { name: name.to_owned(), version },
@@ -89,7 +91,7 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         deep_stack: Some("--stack-size=6000".to_owned()),
         evidence: Evidence::Log {
             in_worker: Log { flags: words(&log), read: read_trace, has_deopts },
-            alone: Log { flags: words(&code_log), read: read_code_log, has_deopts: major >= 6 },
+            alone: Log { flags: words(&code_log), read: read_code_log, has_deopts: major >= 6 && !has("log-deopt") },
         },
         has_workers: true,
         workers_differ: false,
