@@ -77,12 +77,12 @@ export function geometricMean(numbers) {
 }
 
 export function printRow(first, cells) {
-  console.log(`| ${first.padEnd(34)} | ${cells.map((cell) => String(cell).padStart(16)).join(" | ")} |`);
+  console.log(`| ${first.padEnd(34)} | ${cells.map((cell) => String(cell).padStart(22)).join(" | ")} |`);
 }
 
 export function printHeader(first, cells) {
   printRow(first, cells);
-  console.log(`|${"-".repeat(36)}|${cells.map(() => `${"-".repeat(17)}:`).join("|")}|`);
+  console.log(`|${"-".repeat(36)}|${cells.map(() => `${"-".repeat(23)}:`).join("|")}|`);
 }
 
 /** The names asked for, or else all of them. */

@@ -1,7 +1,10 @@
 //! Joins libFuzzer to the generator and the oracle.
 
 mod counters;
+mod parsers;
 mod signature;
+
+pub use parsers::check_laws;
 
 use arbitrary::{Arbitrary, Unstructured};
 use std::sync::LazyLock;

@@ -5,7 +5,7 @@ use num_traits::FromPrimitive;
 use t8_runtime::{Args, BigInt, Gc, Hint, JsResult, Value, Vm, WellKnown};
 
 use crate::define::Builtin;
-use crate::number::{is_integral, to_radix};
+use crate::number::{format, is_integral, to_radix};
 use crate::operations::{incompatible, text, to_index};
 
 pub fn install(vm: &Vm) {
@@ -13,8 +13,11 @@ pub fn install(vm: &Vm) {
         .method("asIntN", 2, |vm, args| truncate(vm, args, true))
         .method("asUintN", 2, |vm, args| truncate(vm, args, false));
     Builtin::prototype(vm, WellKnown::BigIntPrototype)
-        .method("toLocaleString", 0, |vm, args| to_string(vm, args, Value::UNDEFINED))
-        .method("toString", 0, |vm, args| to_string(vm, args, args.get(0)))
+        .method("toLocaleString", 0, |vm, args| {
+            let digits = this_bigint(vm, args).and_then(|bigint| vm.to_string(bigint.into()))?;
+            text(vm, &format::grouped(&digits.to_rust_string(vm)))
+        })
+        .method("toString", 0, to_string)
         .method("valueOf", 0, |vm, args| this_bigint(vm, args).map(Value::from))
         .tag("BigInt");
 }
@@ -57,8 +60,8 @@ fn this_bigint(vm: &Vm, args: Args) -> JsResult<Gc<BigInt>> {
 }
 
 /// §21.2.3.3 BigInt.prototype.toString.
-fn to_string(vm: &mut Vm, args: Args, radix: Value) -> JsResult {
-    let (big, radix) = (this_bigint(vm, args)?.to_big(), to_radix(vm, radix)?);
+fn to_string(vm: &mut Vm, args: Args) -> JsResult {
+    let (big, radix) = (this_bigint(vm, args)?.to_big(), to_radix(vm, args.get(0))?);
     vm.charge(big.bits())?;
     text(vm, &big.to_str_radix(radix))
 }

@@ -43,6 +43,7 @@ impl AgentState {
 fn run_tasks(vm: &mut Vm) -> JsResult<()> {
     let state = AgentState::of(vm);
     state.kept_alive.truncate(0);
+    vm.clear_dead_stack();
     state.finalizers.schedule(vm);
     crate::buffer::wait::settle_async_waits(vm, state.waits)
 }

@@ -54,8 +54,9 @@ fn prefetch(_address: usize) {
     }
 }
 
-/// Given a test for being marked, gives more cells to keep. It is asked again until it gives none.
-pub type MoreRoots<'a> = &'a dyn Fn(&dyn Fn(usize) -> bool) -> Vec<usize>;
+/// Given a test for being marked and the cells marked since it was last asked, gives more cells to keep. It is asked
+/// again until it gives none.
+pub type MoreRoots<'a> = &'a mut dyn FnMut(&dyn Fn(usize) -> bool, &[usize]) -> Vec<usize>;
 
 impl Heap {
     /// Frees every cell that neither `roots` nor the native stack below `stack_base` reaches.
@@ -75,17 +76,20 @@ impl Heap {
         let mut pending = roots.to_vec();
         pending.extend([stack_pointer..stack_base, registers.start as usize..registers.end as usize]);
         // SAFETY: by this function's contract.
-        unsafe { self.mark(&mut space.blocks, pending) };
-        while let cells @ [_, ..] = &more_roots(&|address| self.is_marked(&space.blocks, address))[..] {
+        unsafe { self.mark(&mut space.blocks, pending, |_| {}) };
+        let mut fresh = Vec::new();
+        while let cells @ [_, ..] = &more_roots(&|address| self.is_marked(&space.blocks, address), &fresh)[..] {
             let words = cells.as_ptr_range();
+            let pending = Vec::from([words.start as usize..words.end as usize]);
+            fresh.clear();
             // SAFETY: the range is that of a live slice of words.
-            unsafe { self.mark(&mut space.blocks, Vec::from([words.start as usize..words.end as usize])) };
+            unsafe { self.mark(&mut space.blocks, pending, |cell| fresh.push(cell)) };
         }
         sweep(space, &self.region);
         self.allowance.set(space.live_bytes.clamp(MIN_ALLOWANCE, MAX_ALLOWANCE) as isize);
     }
 
-    unsafe fn mark(&self, blocks: &mut [Block], mut pending: Vec<Range<usize>>) {
+    unsafe fn mark(&self, blocks: &mut [Block], mut pending: Vec<Range<usize>>, mut on_marked: impl FnMut(usize)) {
         let base = self.region.start() as usize;
         let used = blocks.len() * BLOCK_BYTES;
         // Cells wait here for their memory to reach the processor's cache, which is most of the cost of marking.
@@ -111,6 +115,7 @@ impl Heap {
                 let (marks, bit) = (&mut block.marks[cell / 64 % 16], 1 << (cell % 64));
                 if *marks & bit == 0 {
                     *marks |= bit;
+                    on_marked(base + start);
                     if block.contents == Contents::Pointers {
                         pending.push(base + start..base + start + block.cell_bytes as usize);
                     }

@@ -23,6 +23,7 @@ pub fn compile(pattern: &Pattern, flags: Flags) -> Program {
             unicode: flags.is_unicode(),
             start: Start { anchored: is_anchored(&pattern.root), guard, bytes: guard.few_bytes(), leading_span: None },
         },
+        named_groups: pattern.group_names.iter().map(|named| (named.name.as_str(), &named.groups[..])).collect(),
         class_ids: FxHashMap::default(),
         guard_ids: FxHashMap::default(),
         backward: false,
@@ -81,6 +82,7 @@ fn can_match_nothing(node: &Node) -> bool {
 struct Compiler<'a> {
     pattern: &'a Pattern,
     program: Program,
+    named_groups: FxHashMap<&'a str, &'a [u32]>,
     class_ids: FxHashMap<CharSet, ClassId>,
     guard_ids: FxHashMap<Lookahead, GuardId>,
     /// Inside a lookbehind.
@@ -212,11 +214,7 @@ impl Compiler<'_> {
     fn back_reference(&mut self, referent: Referent, ignore_case: bool) {
         let groups = match referent {
             Referent::Group(group) => vec![group],
-            Referent::Name(index) => {
-                let name = &self.pattern.referenced_names[index];
-                let named = self.pattern.group_names.iter().find(|named| named.name == *name);
-                named.map(|named| named.groups.clone()).unwrap_or_default()
-            }
+            Referent::Name(index) => self.named_groups[self.pattern.referenced_names[index].as_str()].to_vec(),
         };
         let referent = self.program.referents.len() as u32;
         self.program.referents.push(groups);

@@ -17,7 +17,7 @@ mod properties;
 use std::fmt;
 
 pub use flags::Flags;
-pub use matcher::{Limit, Matcher};
+pub use matcher::{Limit, Matcher, Meter};
 
 /// Why a pattern or its flags are not valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,6 +10,7 @@ use crate::lookahead::Lookahead;
 use crate::program::{Address, Class, ClassId, GuardId, Instruction, Program, Register};
 
 const UNSET: u32 = u32::MAX;
+const STEPS_PER_READING: i64 = 1 << 14;
 const MAX_STACK_ENTRIES: usize = 1 << 24;
 
 /// A Latin-1 or UTF-16 code unit.
@@ -37,10 +38,13 @@ impl CodeUnit for u16 {
     }
 }
 
+/// Is told of the steps that a search takes, now and then and at its end, and says whether it may go on.
+pub type Meter<'a> = &'a mut dyn FnMut(u64) -> bool;
+
 /// Why a search was given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
-    /// The budget of steps is spent.
+    /// The meter stopped it.
     Steps,
     /// Too many choices are open at once.
     Memory,
@@ -79,15 +83,14 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    /// Looks for the first match in Latin-1 `text` at or, unless `sticky`, after `start`, and takes the steps spent
-    /// from `budget`.
-    pub fn find_latin1(&mut self, regex: &Regex, text: &[u8], start: usize, sticky: bool, budget: &mut u64) -> Found {
-        self.find(&regex.program, text, start, sticky, budget)
+    /// Looks for the first match in Latin-1 `text` at or, unless `sticky`, after `start`.
+    pub fn find_latin1(&mut self, regex: &Regex, text: &[u8], start: usize, sticky: bool, meter: Meter) -> Found {
+        self.find(&regex.program, text, start, sticky, meter)
     }
 
     /// Like [`Self::find_latin1`], in UTF-16 `text`.
-    pub fn find_utf16(&mut self, regex: &Regex, text: &[u16], start: usize, sticky: bool, budget: &mut u64) -> Found {
-        self.find(&regex.program, text, start, sticky, budget)
+    pub fn find_utf16(&mut self, regex: &Regex, text: &[u16], start: usize, sticky: bool, meter: Meter) -> Found {
+        self.find(&regex.program, text, start, sticky, meter)
     }
 
     /// What `group` matched in the last search, if that succeeded and the group took part.
@@ -96,20 +99,11 @@ impl Matcher {
         captured(&self.registers, group)
     }
 
-    fn find<U: CodeUnit>(
-        &mut self,
-        program: &Program,
-        text: &[U],
-        start: usize,
-        sticky: bool,
-        budget: &mut u64,
-    ) -> Found {
+    fn find<U: CodeUnit>(&mut self, program: &Program, text: &[U], start: usize, sticky: bool, meter: Meter) -> Found {
         let Self { registers, stack } = self;
         registers.resize(program.register_count, UNSET);
-        let allowed = i64::try_from(*budget).unwrap_or(i64::MAX);
-        let mut search = Search { program, text, registers, stack, steps_left: allowed };
-        let found = search.scan(start, sticky);
-        *budget = budget.saturating_sub(allowed.abs_diff(search.steps_left));
+        let mut search = Search { program, text, registers, stack, steps_left: STEPS_PER_READING, meter };
+        let found = search.scan(start, sticky).and_then(|found| search.read_meter().map(|()| found));
         stack.clear();
         stack.shrink_to(1 << 12);
         found
@@ -139,7 +133,9 @@ struct Search<'a, U> {
     text: &'a [U],
     registers: &'a mut [u32],
     stack: &'a mut Vec<Entry>,
+    /// Until the next reading of the meter.
     steps_left: i64,
+    meter: Meter<'a>,
 }
 
 impl<'a, U: CodeUnit> Search<'a, U> {
@@ -223,6 +219,7 @@ impl<'a, U: CodeUnit> Search<'a, U> {
                     continue;
                 }
                 Instruction::Forget { from, to } => {
+                    self.spend((to - from) as usize / 4)?;
                     (from..to).for_each(|register| self.set(register, UNSET));
                     continue;
                 }
@@ -275,13 +272,15 @@ impl<'a, U: CodeUnit> Search<'a, U> {
     #[inline(always)]
     fn spend(&mut self, steps: usize) -> Result<(), Limit> {
         self.steps_left -= steps as i64;
-        if self.steps_left < 0 {
-            Err(Limit::Steps)
-        } else if self.stack.len() > MAX_STACK_ENTRIES {
-            Err(Limit::Memory)
-        } else {
-            Ok(())
+        if self.steps_left < 0 { self.read_meter() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn read_meter(&mut self) -> Result<(), Limit> {
+        if !(self.meter)(STEPS_PER_READING.abs_diff(std::mem::replace(&mut self.steps_left, STEPS_PER_READING))) {
+            return Err(Limit::Steps);
         }
+        if self.stack.len() > MAX_STACK_ENTRIES { Err(Limit::Memory) } else { Ok(()) }
     }
 
     #[inline(always)]

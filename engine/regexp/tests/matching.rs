@@ -17,10 +17,10 @@ fn compile(pattern: &str, flags: &str) -> Regex {
 /// Searches as UTF-16, and checks that Latin-1 gives the same where the text allows it.
 fn find(regex: &Regex, text: &str) -> Option<Groups> {
     let groups = |matcher: &Matcher| (0..regex.group_count()).map(|group| matcher.group(group)).collect::<Groups>();
-    let (mut matcher, mut budget) = (Matcher::default(), u64::MAX);
-    let found = matcher.find_utf16(regex, &utf16(text), 0, false, &mut budget).unwrap().then(|| groups(&matcher));
+    let mut matcher = Matcher::default();
+    let found = matcher.find_utf16(regex, &utf16(text), 0, false, &mut |_| true).unwrap().then(|| groups(&matcher));
     if let Ok(bytes) = text.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>() {
-        let narrow = matcher.find_latin1(regex, &bytes, 0, false, &mut budget).unwrap().then(|| groups(&matcher));
+        let narrow = matcher.find_latin1(regex, &bytes, 0, false, &mut |_| true).unwrap().then(|| groups(&matcher));
         assert_eq!(narrow, found);
     }
     found
@@ -73,9 +73,13 @@ fn rejects_invalid_patterns() {
 
 #[test]
 fn exponential_backtracking_spends_the_budget() {
-    let mut budget = 100_000;
-    let found = Matcher::default().find_latin1(&compile("(a+)+b", ""), &[b'a'; 64], 0, false, &mut budget);
-    assert_eq!((found, budget), (Err(Limit::Steps), 0));
+    let mut spent = 0;
+    let meter = &mut |steps| {
+        spent += steps;
+        spent < 100_000
+    };
+    assert_eq!(Matcher::default().find_latin1(&compile("(a+)+b", ""), &[b'a'; 64], 0, false, meter), Err(Limit::Steps));
+    assert!((100_000..200_000).contains(&spent));
 }
 
 struct Random(u64);

@@ -58,6 +58,8 @@ impl Vm {
             return Err(self.stack_overflow());
         }
         self.stack_top = top;
+        // The collector scans the slot, which still holds the context of an earlier call.
+        frame.set(Reg::CONTEXT, Value::UNDEFINED);
         let result = if function.kind() == Kind::Native {
             // SAFETY: the kind names the payload.
             let native = unsafe { function.data_unchecked::<Native>() };

@@ -1,32 +1,61 @@
 //! A collection: the VM's roots, and the tables that hold cells weakly.
 #![allow(unsafe_code)]
 
-use crate::ephemerons::IsMarked;
-use crate::{Ephemerons, External, Value, Vm};
+use crate::ephemerons::{IsMarked, Tracer};
+use crate::helpers::CallSite;
+use crate::{CallTarget, Closure, Ephemerons, External, Value, Vm};
 
 impl Vm {
+    /// A collection that a script asked for, in which having been called keeps no closure alive.
+    ///
+    /// Other collections leave feedback alone, so that what the tiers do does not depend on when they happen.
+    pub fn collect_thoroughly(&mut self) {
+        let mut weakened = Vec::new();
+        for &function in self.linked.get_mut().iter().filter(|_| !self.config.deterministic) {
+            for site in function.bytecode().instructions.iter().filter_map(|&instruction| CallSite::of(instruction)) {
+                let slot = function.word(site.slot.0);
+                if let CallTarget::One(callee) = CallTarget::read(slot)
+                    && let Some(closure) = callee.data::<Closure>()
+                {
+                    slot.set(closure.shared.address() as u64);
+                    weakened.push((function, site.slot, callee.address()));
+                }
+            }
+        }
+        self.collect_garbage();
+        for (function, slot, callee) in weakened {
+            if self.heap.survived(function.address()) && self.heap.survived(callee) {
+                function.word(slot.0).set(callee as u64);
+            }
+        }
+    }
+
+    /// Wipes both stacks past their tops, where the unused slots of later frames would show the collector old
+    /// pointers. For the gap between two jobs.
+    #[inline(never)]
+    pub fn clear_dead_stack(&self) {
+        const WORDS: u16 = 2048;
+        std::hint::black_box(&mut [0u64; WORDS as usize]);
+        (0..WORDS).for_each(|slot| self.stack_top.set(t8_bytecode::Reg(slot), Value::UNDEFINED));
+    }
+
     pub fn collect_garbage(&mut self) {
         self.megamorphic.clear();
         let fields = std::ptr::from_mut(self).expose_provenance();
         let roots = [fields..fields + size_of::<Vm>(), self.stack.start() as usize..self.stack_top.address()];
         let tables = self.ephemerons.get_mut();
         let cell_of = |table: &External<Ephemerons>| Value::from(*table).bits() as usize;
-        let kept_by_keys = |is_marked: IsMarked| {
-            let mut found = Vec::new();
-            tables
-                .iter()
-                .filter(|table| is_marked(cell_of(table)))
-                .for_each(|table| table.trace(is_marked, &mut found));
-            found
-        };
+        let mut tracer = Tracer::new(tables);
+        let mut kept_by_keys = |is_marked: IsMarked, fresh: &[usize]| tracer.advance(is_marked, fresh);
         // SAFETY: both ranges are ours, and `Vm::new` was given this thread's stack base.
-        unsafe { self.heap.collect(&roots, self.native_stack_base, &kept_by_keys) };
+        unsafe { self.heap.collect(&roots, self.native_stack_base, &mut kept_by_keys) };
         let heap = &self.heap;
         tables.retain(|table| heap.survived(cell_of(table)));
         tables.iter().for_each(|table| table.sweep(&|key| heap.survived(key)));
         self.interned.get_mut().sweep(heap);
         self.dependencies.get_mut().sweep(heap);
         self.externals.get_mut().retain(|&(cell, _)| heap.survived(cell));
+        self.linked.get_mut().retain(|function| heap.survived(function.address()));
         self.attached.get_mut().retain(|&(cell, _)| heap.survived(cell));
         self.attached_bytes = self.attached.get_mut().iter().map(|&(_, bytes)| bytes).sum();
         self.weak_references.get_mut().retain(|weak| {

@@ -225,7 +225,7 @@ impl Vm {
             object.header.length.set(0);
         }
         for (index, &value) in elements.as_slice().iter().enumerate().filter(|(_, value)| !value.is_hole()) {
-            self.define_value(object, Key::index(index as u32), value, Attributes::DEFAULT);
+            self.add_slot(object, Key::index(index as u32), value, Attributes::DEFAULT);
         }
     }
 

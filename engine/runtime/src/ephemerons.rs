@@ -2,6 +2,7 @@
 
 use crate::{External, Value, Vm};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::cell::RefCell;
 
 /// Maps objects and symbols to values. Its order depends on addresses, so it cannot be listed.
@@ -26,20 +27,41 @@ impl Ephemerons {
         self.0.borrow_mut().remove(&key).is_some()
     }
 
-    /// Adds the unmarked cells that marked keys keep alive.
-    pub(crate) fn trace(&self, is_marked: IsMarked, found: &mut Vec<usize>) {
-        let (entries, address) = (self.0.borrow(), |value: &Value| value.bits() as usize);
-        let is_unmarked_cell = |value: &&Value| value.kind().is_some() && !is_marked(address(value));
-        let mut followed = rustc_hash::FxHashSet::default();
-        for (_, value) in entries.iter().filter(|(key, _)| is_marked(address(key))) {
-            // A value that is itself a key is followed at once, so that a long chain does not take a round a link.
-            let chain = std::iter::successors(Some(value), |value| entries.get(value)).take_while(is_unmarked_cell);
-            found.extend(chain.map(address).take_while(|&cell| followed.insert(cell)));
-        }
-    }
-
     pub(crate) fn sweep(&self, is_marked: IsMarked) {
         self.0.borrow_mut().retain(|key, _| is_marked(key.bits() as usize));
+    }
+}
+
+/// Finds what marked keys in marked tables keep alive, looking at each entry once however long the chains are.
+pub(crate) struct Tracer {
+    /// The tables that have not been seen marked, by their cells.
+    tables: FxHashMap<usize, External<Ephemerons>>,
+    /// The values of the keys that have not been seen marked.
+    waiting: FxHashMap<usize, SmallVec<[usize; 1]>>,
+    has_started: bool,
+}
+
+impl Tracer {
+    pub fn new(tables: &[External<Ephemerons>]) -> Tracer {
+        let tables = tables.iter().map(|&table| (Value::from(table).bits() as usize, table)).collect();
+        Tracer { tables, waiting: FxHashMap::default(), has_started: false }
+    }
+
+    /// The cells to keep now that `fresh` have been marked.
+    pub fn advance(&mut self, is_marked: IsMarked, fresh: &[usize]) -> Vec<usize> {
+        let reached: Vec<_> = if std::mem::replace(&mut self.has_started, true) {
+            fresh.iter().filter_map(|cell| self.tables.remove(cell)).collect()
+        } else {
+            self.tables.extract_if(|&cell, _| is_marked(cell)).map(|(_, table)| table).collect()
+        };
+        let mut found: Vec<_> = fresh.iter().filter_map(|cell| self.waiting.remove(cell)).flatten().collect();
+        for table in reached {
+            for (key, value) in (*table).0.borrow().iter().filter(|(_, value)| value.kind().is_some()) {
+                let (key, value) = (key.bits() as usize, value.bits() as usize);
+                if is_marked(key) { found.push(value) } else { self.waiting.entry(key).or_default().push(value) }
+            }
+        }
+        found
     }
 }
 

@@ -58,6 +58,7 @@ impl Vm {
         function.constants.set(self.in_realm(function.realm, |vm| vm.link_constants(&bytecode.constants))?);
         function.feedback.set(GcArray::new(&self.heap, bytecode.feedback_words as usize, 0));
         self.attach_memory(function.info, size_of_val(&*bytecode.instructions) + 8 * bytecode.positions.len());
+        self.linked.get_mut().push(function);
         function.instructions.set(bytecode.instructions.as_ptr());
         function.frame_size.set(bytecode.frame_size);
         function.parameter_count.set(bytecode.parameter_count);

@@ -4,7 +4,7 @@
 use crate::shape::Class;
 use crate::table::{Entry, Table};
 use crate::{
-    Attributes, ElementKind, Fact, Gc, GcArray, GlobalCell, IntoKey, Key, Kind, Obj, Property, Shape, Value, Vm,
+    Attributes, ElementKind, Fact, Gc, GcArray, GlobalCell, IntoKey, Key, Kind, Obj, Object, Property, Shape, Value, Vm,
 };
 
 impl Vm {
@@ -65,7 +65,12 @@ impl Vm {
             property.value
         };
         match self.find_slot(object, key) {
-            None => self.add_slot(object, key, value, attributes),
+            None => {
+                self.add_slot(object, key, value, attributes);
+                if key.as_index().is_some() && object.shape().property_count().is_power_of_two() {
+                    self.make_dense_if_full(object);
+                }
+            }
             Some((slot, old)) if old == attributes && !property.is_accessor() => {
                 self.write_slot(object, key, slot, value)
             }
@@ -75,6 +80,38 @@ impl Vm {
                 object.slot(slot).set(self.slot_contents(object, value, attributes));
             }
         }
+    }
+
+    /// Gives dense elements back to an object that has filled up, such as an array that is written from its end.
+    fn make_dense_if_full(&self, object: Obj) {
+        const LEAST_SHARE: usize = 16;
+        let shape = object.shape();
+        let is_plain = shape.extensible && !shape.is_prototype && !shape.is_global && !shape.is_exotic();
+        let entries =
+            shape.entries().iter().enumerate().filter_map(|(slot, entry)| Some((slot, entry.key?, entry.attributes)));
+        let indexed = entries.clone().filter_map(|(slot, key, attributes)| Some((slot, key.as_index()?, attributes)));
+        let named = entries.filter(|(_, key, _)| key.as_index().is_none());
+        let length = indexed.clone().map(|(_, index, _)| index + 1).fold(object.length(), u32::max);
+        if !is_plain
+            || object.has_flag(Object::READ_ONLY_LENGTH)
+            || length > Object::MAX_DENSE_LENGTH
+            || indexed.clone().count() * LEAST_SHARE < length as usize
+            || indexed.clone().any(|(.., attributes)| attributes != Attributes::DEFAULT)
+        {
+            return;
+        }
+        let elements = GcArray::new(&self.heap, length as usize, Value::HOLE);
+        indexed.for_each(|(slot, index, _)| elements.set(index as usize, object.slot(slot).get()));
+        // Nothing collects before these are back in the object.
+        let fields: Vec<_> = named.map(|(slot, key, attributes)| (key, object.slot(slot).get(), attributes)).collect();
+        let narrowest = ElementKind::of_all(elements.as_slice());
+        let kind =
+            if object.kind() == Kind::Array { narrowest.join(ElementKind::HoleySmi) } else { ElementKind::Holey };
+        object.shape.set(self.root_shape(shape.prototype, shape.class, kind));
+        object.slots.set(self.empty_list());
+        object.elements.set(elements.address());
+        object.header.length.set(length);
+        fields.into_iter().for_each(|(key, value, attributes)| self.add_slot(object, key, value, attributes));
     }
 
     fn slot_contents(&self, object: Obj, value: Value, attributes: Attributes) -> Value {
@@ -99,7 +136,7 @@ impl Vm {
         object.slot(slot).set(value);
     }
 
-    fn add_slot(&self, object: Obj, key: Key, value: Value, attributes: Attributes) {
+    pub(crate) fn add_slot(&self, object: Obj, key: Key, value: Value, attributes: Attributes) {
         self.materialise(object);
         let shape = object.shape();
         let slot = shape.property_count();

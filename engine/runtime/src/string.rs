@@ -111,6 +111,9 @@ impl Str {
     pub const WIDE: u8 = 1;
     pub const ROPE: u8 = 2;
     pub const INTERNED: u8 = 4;
+    /// Was a rope. Its characters start a buffer, which is a string cell whose length says how much of it is in use
+    /// and whose last word says how much there is.
+    const FLATTENED: u8 = 8;
     /// Shorter results are copied rather than made ropes or slices.
     const MIN_SHARED: usize = 24;
 
@@ -229,33 +232,62 @@ impl Str {
         const LARGE: usize = 1 << 20;
         const SPARE: usize = 768 << 20;
         static ZEROES: std::sync::LazyLock<Vec<u16>> = std::sync::LazyLock::new(|| vec![0; Str::MAX_LENGTH]);
-        let units = if self.len() > LARGE && vm.heap.unreserved_bytes() < 2 * self.len() + SPARE {
+        let (units, flag) = if self.len() > LARGE && vm.heap.unreserved_bytes() < 3 * self.len() + SPARE {
             vm.run_out_of_memory();
-            ZEROES.as_ptr().expose_provenance()
+            (ZEROES.as_ptr().expose_provenance(), 0)
         } else {
-            self.joined(vm).0.first.get()
+            (self.joined(vm).0.first.get(), Str::FLATTENED)
         };
         self.0.first.set(units);
         self.0.second.set(0);
-        self.0.header.flags.set(self.0.header.flags.get() & !Str::ROPE);
+        self.0.header.flags.set(self.0.header.flags.get() & !Str::ROPE | flag);
     }
 
-    /// A flat copy of a rope.
+    #[inline]
+    fn halves(self) -> Option<[Str; 2]> {
+        // SAFETY: a rope's two words are strings.
+        self.has(Str::ROPE)
+            .then(|| [&self.0.first, &self.0.second].map(|half| unsafe { Str::from_address(half.get()) }))
+    }
+
+    /// A buffer for this rope, and how many of its units are there already.
+    ///
+    /// A string that is appended to and read in turn gets room to grow in place, which keeps such a loop linear.
+    fn buffer(self, vm: &Vm) -> (Str, usize) {
+        let (mut start, wide) = (self, self.has(Str::WIDE));
+        while let Some([left, _]) = start.halves() {
+            start = left;
+        }
+        let mut capacity = self.len();
+        if start.has(Str::FLATTENED) {
+            // SAFETY: the flag says that a buffer's cell comes just before the characters.
+            let old = unsafe { Str::from_address(start.0.first.get() - size_of::<StringCell>()) };
+            if old.len() == start.len() && old.has(Str::WIDE) == wide {
+                if self.len() <= old.0.second.get() {
+                    return (old, start.len());
+                }
+                capacity = capacity.max(start.len() + start.len() / 2).min(Str::MAX_LENGTH);
+            }
+        }
+        let buffer = Str::blank(vm, capacity, wide);
+        buffer.0.second.set(capacity);
+        (buffer, 0)
+    }
+
+    /// A buffer that holds the characters of this rope.
     fn joined(self, vm: &Vm) -> Str {
-        let flat = Str::blank(vm, self.len(), self.has(Str::WIDE));
-        let mut end = self.len();
+        let ((buffer, present), mut end) = (self.buffer(vm), self.len());
+        buffer.0.header.length.set(end as u32);
         let mut pending = smallvec::SmallVec::<[Str; 16]>::from_slice(&[self]);
-        while let Some(part) = pending.pop() {
-            if part.has(Str::ROPE) {
-                // SAFETY: a rope's two words are strings.
-                let halves = [part.0.first.get(), part.0.second.get()].map(|half| unsafe { Str::from_address(half) });
+        while let Some(part) = pending.pop().filter(|_| end > present) {
+            if let Some(halves) = part.halves() {
                 halves.into_iter().for_each(|half| pending.push(half));
             } else {
                 end -= part.len();
-                flat.write(end, part.flat_chars());
+                buffer.write(end, part.flat_chars());
             }
         }
-        flat
+        buffer
     }
 }
 

@@ -91,6 +91,8 @@ pub struct Vm {
     pub(crate) dependencies: RefCell<Dependencies>,
     pub(crate) megamorphic: MegamorphicCache,
     pub(crate) externals: RefCell<Vec<(usize, Rc<dyn Any>)>>,
+    /// Every function that has a feedback vector, held weakly.
+    pub(crate) linked: RefCell<Vec<Gc<Shared>>>,
     /// Cells that keep memory outside the heap alive, with its size.
     pub(crate) attached: RefCell<Vec<(usize, usize)>>,
     /// How much of that the last collection found alive.
@@ -158,6 +160,7 @@ impl Vm {
             dependencies: RefCell::default(),
             megamorphic: MegamorphicCache::new(),
             externals: RefCell::default(),
+            linked: RefCell::default(),
             attached: RefCell::default(),
             attached_bytes: 0,
             weak_references: RefCell::default(),
@@ -200,6 +203,7 @@ impl Vm {
         unsafe { self.heap.restore(&snapshot.heap) };
         self.interned.get_mut().clone_from(&snapshot.interned);
         self.externals.get_mut().clone_from(&snapshot.externals);
+        self.linked.get_mut().clear();
         self.attached.get_mut().clear();
         self.attached_bytes = 0;
         self.weak_references.get_mut().clear();

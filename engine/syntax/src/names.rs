@@ -47,11 +47,29 @@ pub struct Names {
     text: String,
     /// Name `n` is `text[bounds[n]..bounds[n + 1]]`.
     bounds: Vec<u32>,
-    /// Open addressing; at most half full.
-    table: Vec<u32>,
+    /// Each name's hash and index. Open addressing; at most half full.
+    table: Vec<(u32, u32)>,
 }
 
-const VACANT: u32 = u32::MAX;
+const VACANT: (u32, u32) = (0, u32::MAX);
+
+/// Compares words at a time, inline: names are too short for a call to `memcmp` to pay.
+#[inline(always)]
+fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>() == right.first_chunk() && left.last_chunk::<N>() == right.last_chunk()
+    }
+    match left.len() {
+        length if length != right.len() => false,
+        1 => same_ends::<1>(left, right),
+        2..4 => same_ends::<2>(left, right),
+        4..8 => same_ends::<4>(left, right),
+        8..16 => same_ends::<8>(left, right),
+        16..=32 => same_ends::<16>(left, right),
+        _ => left == right,
+    }
+}
 
 impl Default for Names {
     fn default() -> Self {
@@ -81,38 +99,44 @@ impl Names {
         self.bounds[index as usize] as usize..self.bounds[index as usize + 1] as usize
     }
 
-    #[inline]
-    fn probe(&self, word: &[u8]) -> usize {
-        let mut hasher = rustc_hash::FxHasher::default();
-        hasher.write(word);
-        let mask = self.table.len() - 1;
-        let mut at = hasher.finish() as usize & mask;
-        while self.table[at] != VACANT && self.text.as_bytes()[self.range(self.table[at])] != *word {
-            at = (at + 1) & mask;
-        }
-        at
-    }
-
     /// `word` is UTF-8.
     #[inline]
     pub(crate) fn intern(&mut self, word: &[u8]) -> Name {
-        let at = self.probe(word);
-        if self.table[at] == VACANT { self.insert(at, word) } else { Name(self.table[at]) }
+        let mut hasher = rustc_hash::FxHasher::default();
+        hasher.write(word);
+        let (hash, mask) = (hasher.finish() as u32, self.table.len() - 1);
+        let mut at = hash as usize & mask;
+        loop {
+            match self.table[at] {
+                VACANT => return self.insert(hash, word),
+                (found, index) if found == hash && same_bytes(&self.text.as_bytes()[self.range(index)], word) => {
+                    return Name(index);
+                }
+                _ => at = (at + 1) & mask,
+            }
+        }
     }
 
     #[cold]
-    fn insert(&mut self, at: usize, word: &[u8]) -> Name {
+    fn insert(&mut self, hash: u32, word: &[u8]) -> Name {
         let index = self.bounds.len() as u32 - 1;
         self.text.push_str(&String::from_utf8_lossy(word));
         self.bounds.push(self.text.len() as u32);
-        self.table[at] = index;
         if self.bounds.len() * 2 > self.table.len() {
-            self.table = vec![VACANT; self.table.len() * 2];
-            for old in 0..=index {
-                let at = self.probe(&self.text.as_bytes()[self.range(old)]);
-                self.table[at] = old;
-            }
+            let larger = vec![VACANT; self.table.len() * 2];
+            let old = std::mem::replace(&mut self.table, larger);
+            old.into_iter().filter(|&entry| entry != VACANT).for_each(|entry| self.place(entry));
         }
+        self.place((hash, index));
         Name(index)
+    }
+
+    fn place(&mut self, entry: (u32, u32)) {
+        let mask = self.table.len() - 1;
+        let mut at = entry.0 as usize & mask;
+        while self.table[at] != VACANT {
+            at = (at + 1) & mask;
+        }
+        self.table[at] = entry;
     }
 }

@@ -52,9 +52,9 @@ pub fn sorted_elements(
         let (left, right) = (keys.get(left), keys.get(right));
         match comparator {
             Some(comparator) => {
-                Ok(vm.call(comparator, Value::UNDEFINED, &[left, right]).and_then(|order| vm.to_number(order))? > 0.0)
+                Ok(vm.call(comparator, Value::UNDEFINED, &[left, right]).and_then(|order| vm.to_number(order))? < 0.0)
             }
-            None => Ok(vm.to_string(left)?.chars(vm).compare(vm.to_string(right)?.chars(vm)).is_gt()),
+            None => Ok(vm.to_string(left)?.chars(vm).compare(vm.to_string(right)?.chars(vm)).is_lt()),
         }
     })?;
     let sorted = order.into_iter().map(move |index| items.get(index as usize));

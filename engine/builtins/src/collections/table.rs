@@ -24,6 +24,8 @@ pub struct Table {
     storage: Field<Option<(GcArray<Entry>, GcArray<u32>)>>,
     /// Entries in use, deleted ones included.
     used: Field<usize>,
+    /// Every entry before this one is deleted, which spares a queue's reader from passing them again.
+    first: Field<usize>,
     live: Field<usize>,
     insertions: Field<u64>,
 }
@@ -123,6 +125,7 @@ impl Table {
         let (old, capacity) = (self.entries(), (self.len() + self.len() / 2 + 1).next_power_of_two().max(4));
         let storage = (GcArray::new(&vm.heap, capacity, VACANT), GcArray::new(&vm.heap, capacity, NONE));
         self.storage.set(Some(storage));
+        self.first.set(0);
         self.used.set(0);
         old.iter().filter(|entry| !entry.key.is_hole()).for_each(|&entry| self.append(storage, entry));
         storage
@@ -133,6 +136,8 @@ impl Table {
         let Some(entry) = self.find(vm, key, hash(vm, key)) else { return false };
         entry.set(Entry { key: Value::HOLE, value: Value::UNDEFINED, ..entry.get() });
         self.live.set(self.len() - 1);
+        let deleted = self.entries()[self.first.get()..].iter().take_while(|entry| entry.key.is_hole()).count();
+        self.first.set(self.first.get() + deleted);
         if self.used.get() > 16 + 2 * self.len() {
             self.rebuild(vm);
         }
@@ -141,6 +146,7 @@ impl Table {
 
     pub fn clear(&self) {
         self.storage.set(None);
+        self.first.set(0);
         self.used.set(0);
         self.live.set(0);
     }
@@ -153,6 +159,7 @@ impl Table {
             cursor.index > 0 && entries.get(cursor.index - 1).is_none_or(|last| last.serial + 1 != cursor.serial);
         let start =
             if has_moved { entries.partition_point(|entry| entry.serial < cursor.serial) } else { cursor.index };
+        let start = start.max(self.first.get());
         let index = start + entries[start..].iter().position(|entry| !entry.key.is_hole())?;
         *cursor = Cursor { serial: entries[index].serial + 1, index: index + 1 };
         Some((entries[index].key, entries[index].value))

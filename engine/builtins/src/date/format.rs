@@ -38,6 +38,7 @@ pub fn time(time: f64, zone: &TimeZone) -> String {
     let offset = (local - time) as i64 / MS_PER_MINUTE;
     let info = zone.to_offset_info(calendar::equivalent_instant(time));
     let (offset, name) = (offset / 60 * 100 + offset % 60, info.abbreviation());
+    let name = if name == "UTC" { "Coordinated Universal Time" } else { name };
     format!("{hour:02}:{minute:02}:{second:02} GMT{offset:+05} ({name})")
 }
 

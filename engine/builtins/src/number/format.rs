@@ -68,6 +68,24 @@ pub fn fixed(value: f64, fraction_length: usize) -> String {
     with_point(value, &digits, fraction_length)
 }
 
+/// Commas between the thousands of a whole number.
+pub fn grouped(whole: &str) -> String {
+    let digits = whole.trim_start_matches('-');
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    whole[..whole.len() - digits.len()].to_owned() + &groups.join(",")
+}
+
+/// `-1,234.568`, as in the locale en-US.
+pub fn locale(value: f64) -> String {
+    let (sign, magnitude) = (if value.is_sign_negative() { "-" } else { "" }, value.abs());
+    if !value.is_finite() {
+        return if value.is_nan() { "NaN".to_owned() } else { format!("{sign}∞") };
+    }
+    let text = if magnitude.fract() == 0.0 { format!("{magnitude}.") } else { fixed(magnitude, 3) };
+    let (whole, fraction) = text.split_once('.').unwrap_or_default();
+    format!("{sign}{}.{}", grouped(whole), fraction.trim_end_matches('0')).trim_end_matches('.').to_owned()
+}
+
 /// §21.1.3.2 Number.prototype.toExponential.
 pub fn exponential(value: f64, fraction_length: Option<usize>) -> String {
     let (digits, exponent) = match fraction_length {
@@ -130,6 +148,14 @@ mod tests {
         assert_eq!([fixed(0.5, 0), fixed(-2.5, 0), fixed(1.005, 2), fixed(9.996, 2)], ["1", "-3", "1.00", "10.00"]);
         assert_eq!([precision(25.0, 1), precision(0.000_999_9, 2), precision(0.0, 3)], ["3e+1", "0.0010", "0.00"]);
         assert_eq!([exponential(1.25, Some(1)), exponential(-1234.5, None)], ["1.3e+0", "-1.2345e+3"]);
+    }
+
+    #[test]
+    fn thousands_are_grouped() {
+        assert_eq!(
+            [-1234.5678, 100.0, 1e21, 0.0001].map(locale),
+            ["-1,234.568", "100", "1,000,000,000,000,000,000,000", "0"]
+        );
     }
 
     #[test]

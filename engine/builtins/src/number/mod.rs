@@ -1,6 +1,6 @@
 //! Number (§21.1) and Boolean (§20.3).
 
-mod format;
+pub mod format;
 
 use std::ops::RangeInclusive;
 
@@ -31,7 +31,7 @@ pub fn install(vm: &Vm) {
     Builtin::prototype(vm, WellKnown::NumberPrototype)
         .method("toExponential", 1, to_exponential)
         .method("toFixed", 1, to_fixed)
-        .method("toLocaleString", 0, |vm, args| Ok(vm.number_to_string(this_number(vm, args)?).into()))
+        .method("toLocaleString", 0, |vm, args| text(vm, &format::locale(this_number(vm, args)?)))
         .method("toPrecision", 1, to_precision)
         .method("toString", 1, to_string)
         .method("valueOf", 0, |vm, args| this_number(vm, args).map(Value::from));

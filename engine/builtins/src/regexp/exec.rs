@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use t8_regexp::{Flags, Limit};
-use t8_runtime::{Attributes, Chars, Gc, JsResult, Obj, Str, Value, Vm};
+use t8_runtime::{Attributes, Chars, Gc, JsResult, Obj, Str, Thrown, Value, Vm};
 
 use super::state::{Compiled, LastMatch, RealmState};
 use super::this_regexp;
@@ -27,27 +27,23 @@ pub fn search(
     sticky: bool,
 ) -> JsResult<Option<Match>> {
     let regex = &compiled.program.regex;
-    // A search cannot be paused. To let the VM look at its clock, a long one is started over with more steps.
-    let mut allowance: u64 = 1 << 25;
-    loop {
-        let granted = allowance.min(vm.work_left());
-        let (mut matcher, mut left) = (compiled.program.matcher.borrow_mut(), granted);
-        let outcome = match subject.chars(vm) {
-            Chars::Latin1(text) => matcher.find_latin1(regex, text, start, sticky, &mut left),
-            Chars::Utf16(text) => matcher.find_utf16(regex, text, start, sticky, &mut left),
-        };
-        vm.charge(granted - left + 1)?;
-        match outcome {
-            Ok(false) => return Ok(None),
-            Ok(true) => {
-                let span = |group| matcher.group(group).map(|span| (span.start as u32, span.end as u32));
-                let mut spans = SmallVec::new();
-                (0..regex.group_count()).for_each(|group| spans.push(span(group)));
-                return Ok(Some(Match { compiled, subject, spans }));
+    let (mut matcher, chars) = (compiled.program.matcher.borrow_mut(), subject.chars(vm));
+    let meter = &mut |steps: u64| vm.charge(steps + 1).is_ok();
+    let outcome = match chars {
+        Chars::Latin1(text) => matcher.find_latin1(regex, text, start, sticky, meter),
+        Chars::Utf16(text) => matcher.find_utf16(regex, text, start, sticky, meter),
+    };
+    match outcome {
+        Ok(false) => Ok(None),
+        Ok(true) => {
+            let mut spans = SmallVec::new();
+            for group in 0..regex.group_count() {
+                spans.push(matcher.group(group).map(|span| (span.start as u32, span.end as u32)));
             }
-            Err(Limit::Steps) => allowance = allowance.saturating_mul(4),
-            Err(Limit::Memory) => return Err(vm.stack_overflow()),
+            Ok(Some(Match { compiled, subject, spans }))
         }
+        Err(Limit::Steps) => Err(Thrown),
+        Err(Limit::Memory) => Err(vm.stack_overflow()),
     }
 }
 

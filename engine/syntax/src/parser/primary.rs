@@ -27,6 +27,13 @@ impl<'a> Parser<'a, '_, '_> {
     fn suffixes(&mut self, mut expression: Expr<'a>, start: u32, allow_calls: bool) -> Result<Expr<'a>> {
         let mut is_optional = false;
         loop {
+            if self.is_preparsing && self.at(T::Dot) && self.scanner.skip_dotted_word() {
+                // No early error depends on which name it is.
+                let key = MemberKey::Name(Name::UNDEFINED);
+                expression = self.node(start, E::Member { object: expression, key, position: start });
+                self.reach(self.shared.deepest + 1)?;
+                continue;
+            }
             let mut is_dotted = self.eat(T::Dot);
             if !is_dotted && self.at(T::QuestionDot) {
                 if !allow_calls {

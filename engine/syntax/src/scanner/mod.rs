@@ -93,6 +93,23 @@ impl<'s> Scanner<'s> {
         self.advance();
     }
 
+    /// Steps over the current token, a `.`, and the plain word after it if there is one, without interning that.
+    #[inline]
+    pub fn skip_dotted_word(&mut self) -> bool {
+        let length = self.ascii_word_length();
+        let is_plain = length > 0 && !self.byte(0).is_ascii_digit() && !matches!(self.byte(length), b'\\' | 0x80..);
+        if is_plain {
+            self.seek((self.at + length) as u32);
+        }
+        is_plain
+    }
+
+    #[inline(always)]
+    fn ascii_word_length(&self) -> usize {
+        let rest = &self.source[self.at..];
+        rest.iter().position(|&byte| !ASCII_WORD_PART[usize::from(byte)]).unwrap_or(rest.len())
+    }
+
     /// The token `distance` after the current one.
     pub fn peek(&mut self, distance: usize) -> Token {
         let bookmark = self.bookmark();
@@ -154,16 +171,26 @@ impl<'s> Scanner<'s> {
         }
     }
 
+    /// Eight at a time, so that the depth of an indentation is no branch to mispredict.
+    #[inline(always)]
+    fn skip_spaces(&mut self) {
+        while let Some(&bytes) = self.source.get(self.at..).and_then(<[u8]>::first_chunk) {
+            let spaces = (u64::from_le_bytes(bytes) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
+            self.at += spaces;
+            if spaces < 8 {
+                break;
+            }
+        }
+    }
+
     #[inline(always)]
     fn scan(&mut self) -> Result<T> {
         loop {
-            while self.byte(0) == b' ' {
-                self.at += 1;
-            }
+            self.skip_spaces();
             self.token.start = self.at as u32;
             let Some(&first) = self.source.get(self.at) else { return Ok(T::End) };
             match first {
-                b'\t' | 0x0B | 0x0C => self.at += 1,
+                b' ' | b'\t' | 0x0B | 0x0C => self.at += 1,
                 b'\n' | b'\r' => {
                     self.at += 1;
                     self.token.newline_before = true;
@@ -277,10 +304,7 @@ impl<'s> Scanner<'s> {
     #[inline(always)]
     fn word(&mut self) -> Result<T> {
         let rest = &self.source[self.at..];
-        let mut length = 0;
-        while length < rest.len() && ASCII_WORD_PART[usize::from(rest[length])] {
-            length += 1;
-        }
+        let length = self.ascii_word_length();
         let name = if matches!(self.byte(length), b'\\' | 0x80..) {
             self.unusual_word(String::new())?
         } else {

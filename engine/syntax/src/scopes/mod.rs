@@ -315,7 +315,9 @@ pub struct ScopeTree {
     outer: Option<Rc<ScopeInfo>>,
     /// Sorted; only for variables outside contexts.
     assignments: Vec<(VariableId, u32)>,
-    /// For each name, where it may be in the list of free names being made.
+    /// The list of free names being made.
+    free_names: Vec<summary::FreeName>,
+    /// For each name, where it may be in that list.
     free_name_positions: Vec<u32>,
 }
 

@@ -4,7 +4,7 @@ use super::{EvalCall, Mark, Role, ScopeTree};
 use crate::Name;
 
 #[derive(Clone, Copy, Debug)]
-struct FreeName {
+pub(super) struct FreeName {
     name: Name,
     position: u32,
     role: Role,
@@ -20,7 +20,8 @@ pub(crate) struct FreeNames {
 impl ScopeTree {
     /// Forgets the function that began at `mark`, and returns its free names.
     pub(crate) fn summarize(&mut self, mark: Mark) -> FreeNames {
-        let mut names: Vec<FreeName> = Vec::new();
+        let names = &mut self.free_names;
+        names.clear();
         'references: for reference in &self.references[mark.references..] {
             let name = reference.name;
             let mut next = Some(reference.scope);
@@ -44,9 +45,9 @@ impl ScopeTree {
                 }
             }
         }
-        let contains_eval = self.evals.len() > mark.evals;
+        let free = FreeNames { names: names[..].into(), contains_eval: self.evals.len() > mark.evals };
         self.truncate(mark);
-        FreeNames { names: names.into(), contains_eval }
+        free
     }
 
     /// Stands in for a function in the current scope.

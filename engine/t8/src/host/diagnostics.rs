@@ -30,6 +30,14 @@ pub fn describe_uncaught(vm: &Vm, exception: Value) -> String {
     let (line, column) = function.source.line_and_column(*position);
     let (text, caret) = excerpt(&function.source, *position);
     let mut report = format!("{}:{line}:{column}: {description}\n{text}\n{caret}\n", function.source.name);
+    let language = match function.source.name.rsplit_once('.') {
+        Some((_, "ts" | "mts" | "cts" | "tsx")) => Some("TypeScript"),
+        Some((_, "jsx")) => Some("JSX"),
+        _ => None,
+    };
+    if let Some(language) = language.filter(|_| description.starts_with("SyntaxError")) {
+        _ = writeln!(report, "t8 does not read {language}: compile the file to JavaScript first.");
+    }
     for (depth, (function, position)) in trace.iter().enumerate().filter(|_| trace.len() > 1) {
         let (line, column) = function.source.line_and_column(*position);
         let name =

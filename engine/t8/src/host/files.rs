@@ -21,14 +21,26 @@ impl ModuleLoader for FileLoader {
     }
 
     fn read(&self, name: &str) -> Result<Vec<u8>, String> {
-        std::fs::read(name).map_err(|error| format!("{name}: {error}"))
+        read_text(Path::new(name)).map_err(|error| format!("{name}: {error}"))
     }
+}
+
+/// The bytes of a file, which have to be UTF-8: read as anything else, its strings would silently change.
+fn read_text(path: &Path) -> std::io::Result<Vec<u8>> {
+    let bytes = std::fs::read(path)?;
+    let Err(error) = str::from_utf8(&bytes) else { return Ok(bytes) };
+    let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+    Err(std::io::Error::other(match bytes[..] {
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "it is UTF-16; save it as UTF-8".to_owned(),
+        _ if bytes.contains(&0) => "it is a binary file".to_owned(),
+        _ => format!("it is not UTF-8 (line {line})"),
+    }))
 }
 
 /// A file as a source. A module is named as [`FileLoader`] names it, so that a cycle finds it again.
 pub fn read_source(path: &Path, is_module: bool) -> std::io::Result<Rc<Source>> {
     let name = if is_module { path.canonicalize()? } else { path.to_owned() };
-    Ok(Rc::new(Source::new(name.to_string_lossy(), std::fs::read(path)?)))
+    Ok(Rc::new(Source::new(name.to_string_lossy(), read_text(path)?)))
 }
 
 fn source_argument(vm: &mut Vm, args: Args, index: usize) -> JsResult<Rc<Source>> {

@@ -22,7 +22,7 @@ impl Exotic for HtmlAll {
 
 /// `gc()`.
 pub fn collect_garbage(vm: &mut Vm, _args: Args) -> JsResult {
-    vm.collect_garbage();
+    vm.collect_thoroughly();
     Ok(Value::UNDEFINED)
 }
 

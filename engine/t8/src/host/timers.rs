@@ -70,6 +70,7 @@ pub fn run_event_loop(vm: &mut Vm) -> JsResult<()> {
         vm.remove_property(callbacks(vm), Key::index(id));
         timers.reached.set(due);
         std::thread::sleep(Duration::from_millis(due.saturating_sub(timers.now(vm))));
+        vm.clear_dead_stack();
         vm.call(call.get(0), Value::UNDEFINED, call.as_slice().get(2..).unwrap_or_default())?;
     }
 }
