@@ -2,14 +2,17 @@
 // The detection benchmark: how long a campaign from an empty corpus takes to find each of t8's planted faults.
 // It prints a table, and with --out also writes it with a plot of faults found against time.
 //
-// usage: detection.mjs [--seeds 3] [--time 300] [--jobs N] [--steer] [--out DIR] [FAULT…]
+// usage: detection.mjs [--seeds 3] [--time 300] [--jobs N] [--steer] [--rival DIR] [--out DIR] [FAULT…]
+// --steer gives each campaign an empty --corpus. --rival checks another generator's programs instead, for --time.
 // It exits with 1 if any fault was missed.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { choose } from "./engines.mjs";
-import { inScratch, median, tierdiff } from "./tierdiff.mjs";
+import { inScratch, median, tierdiff, tierdiffFor } from "./tierdiff.mjs";
+
+const MODES = "interpreter,baseline,maglev,turbofan,maglev-deopt,turbofan-deopt";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -18,6 +21,7 @@ const { values, positionals } = parseArgs({
     time: { type: "string", default: "300" },
     jobs: { type: "string" },
     steer: { type: "boolean", default: false },
+    rival: { type: "string" },
     out: { type: "string" },
   },
 });
@@ -25,10 +29,11 @@ const { values, positionals } = parseArgs({
 /** One campaign. A miss takes infinitely long. */
 function hunt(fault, seed) {
   return inScratch((folder) => {
-    const words = ["fuzz", "--plant", fault.name, "--seed", seed, "--time", values.time, "--fail-fast", "--out", join(folder, "out")];
-    if (values.jobs) words.push("--jobs", values.jobs);
-    if (values.steer) words.push("--corpus", join(folder, "corpus"));
-    const { findings, programs } = tierdiff(...words);
+    const common = ["--plant", fault.name, "--seed", seed, ...(values.jobs ? ["--jobs", values.jobs] : [])];
+    const corpus = values.steer ? ["--corpus", join(folder, "corpus")] : [];
+    const { findings, programs } = values.rival
+      ? tierdiffFor(values.time, "check", values.rival, "--modes", MODES, "--timeout", "100ms", ...common)
+      : tierdiff("fuzz", "--time", values.time, "--fail-fast", "--out", join(folder, "out"), ...corpus, ...common);
     const [first] = findings;
     return { seconds: first?.first_seen_seconds ?? Infinity, programs, isBlamed: first?.pass === fault.pass };
   });
