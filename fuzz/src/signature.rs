@@ -1,4 +1,5 @@
 //! ClusterFuzz tells crashes apart by their top three frames, so each cause aborts through three of its own.
+//! It also groups crashes whose frames read alike, so their names have no common part, not even a module path.
 
 use std::hint::black_box;
 
@@ -9,6 +10,9 @@ macro_rules! frames {
     ($($name:ident)*) => {
         const FRAMES: &[fn(u64, u32)] = &[$($name),*];
         $(
+            // SAFETY: no other symbol is named after an animal.
+            #[allow(unsafe_code)]
+            #[unsafe(no_mangle)]
             #[inline(never)]
             fn $name(hash: u64, left: u32) {
                 descend(hash, left);
@@ -20,8 +24,8 @@ macro_rules! frames {
 }
 
 frames!(
-    cause_a cause_b cause_c cause_d cause_e cause_f cause_g cause_h cause_i cause_j cause_k cause_l cause_m
-    cause_n cause_o cause_p cause_q cause_r cause_s cause_t cause_u cause_v cause_w cause_x cause_y cause_z
+    aardvark buffalo cheetah dolphin elephant flamingo gibbon hedgehog impala jellyfish kangaroo lemur mongoose
+    narwhal ostrich penguin quokka raccoon squirrel tortoise urchin vulture wombat xerus yellowtail zebu
 );
 
 #[inline(always)]
@@ -34,5 +38,7 @@ fn descend(hash: u64, left: u32) {
 }
 
 pub fn abort_for(cause: &str) {
+    // `tmin` takes a smaller input only if it prints the same token.
+    eprintln!("DEDUP_TOKEN: {cause}");
     descend(xxhash_rust::xxh3::xxh3_64(cause.as_bytes()), DEPTH);
 }

@@ -5,7 +5,7 @@ use crate::engine::{Identity, MAIN_MODES, is_compiled};
 use crate::run::{Ending, Proof};
 use crate::store::FORMAT;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use t8_config::Mode;
 
@@ -126,9 +126,12 @@ impl Summary {
         runs: &[Summary],
         stored: impl Iterator<Item = Entry>,
     ) -> Summary {
-        let engines: BTreeSet<(&str, &str)> = engines.map(|engine| (&*engine.name, &*engine.version)).collect();
-        let (names, versions): (Vec<&str>, Vec<&str>) = engines.into_iter().unzip();
-        let mut total = Summary::new(Identity { name: names.join(" + "), version: versions.join(" + ") }, None);
+        let engines: BTreeMap<String, &Identity> = engines.map(|engine| (engine.to_string(), engine)).collect();
+        let engine = match Vec::from_iter(engines.values())[..] {
+            [&only] => only.clone(),
+            _ => Identity { name: "several:".to_owned(), version: Vec::from_iter(engines.into_keys()).join(", ") },
+        };
+        let mut total = Summary::new(engine, None);
         let mut findings: BTreeMap<String, Entry> = BTreeMap::new();
         for run in runs {
             total.seconds += run.seconds;

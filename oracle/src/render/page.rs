@@ -61,7 +61,8 @@ impl Plot {
 
 fn plots(runs: &[Summary], total: &Summary) -> Vec<Plot> {
     let speed = |run: &Summary| {
-        let steps = run.timeline.windows(2).filter(|pair| pair[1].0 > pair[0].0);
+        let timeline = [&[(0.0, 0)], &run.timeline[..]].concat();
+        let steps = timeline.windows(2).filter(|pair| pair[1].0 > pair[0].0);
         steps.map(|pair| (pair[1].0, pair[1].1.saturating_sub(pair[0].1) as f64 / (pair[1].0 - pair[0].0))).collect()
     };
     let mut times: Vec<f64> = total.findings.iter().map(|entry| entry.first_seen_seconds).collect();
