@@ -18,7 +18,14 @@ export function timed(program, words, options = {}) {
 
 /** The JSON that a command prints. */
 export function tierdiff(...words) {
-  const child = timed(TIERDIFF, [...words.map(String), "--json"]);
+  return tierdiffFor(0, ...words);
+}
+
+/** The same, for a command that is interrupted after so many seconds, unless that is 0. */
+export function tierdiffFor(seconds, ...words) {
+  const options = { encoding: "utf8", maxBuffer: 1 << 28, timeout: seconds * 1000 };
+  const child = spawnSync(TIERDIFF, [...words.map(String), "--json"], options);
+  if (child.error && child.error.code !== "ETIMEDOUT") throw child.error;
   if (![0, 1, 3].includes(child.status)) throw new Error(`tierdiff ${words.join(" ")} failed:\n${child.stderr}`);
   return JSON.parse(child.stdout);
 }

@@ -10,6 +10,8 @@ use t8_config::Mode;
 const FORCED_CALLS: &[u32] = &[12, 18, 27, 40, 60, 90, 140, 1000, 30_000];
 /// Its deopt schedule has short gaps, so that a short program meets one.
 const STRESS_SEED: u64 = 1;
+/// All the modes start at once, and a busy machine must not make a tier seem missing.
+const PATIENCE: u64 = 4;
 
 /// How many calls it takes to reach the mode's tier.
 pub fn calls_to_reach(engine: &dyn Engine, mode: Mode) -> Result<u32> {
@@ -20,7 +22,7 @@ pub fn calls_to_reach(engine: &dyn Engine, mode: Mode) -> Result<u32> {
         _ => &[200, 5000],
     };
     for &calls in counts {
-        let setup = Setup::new(mode, STRESS_SEED, Budget::GENERATED);
+        let setup = Setup::new(mode, STRESS_SEED, Budget::GENERATED.times(PATIENCE));
         let run = engine.run(&Program::script(sample(calls)), &setup, Way::Proven)?;
         if run.seen.output != "42\n" {
             bail!("a small test program did not print 42: {}", run.seen.describe(&run.seen).trim_end());

@@ -10,7 +10,7 @@ use std::time::Duration;
 use t8_config::{Mode, Tier};
 
 /// How long an engine may take to answer a question about itself.
-const ANSWER_TIME: Duration = Duration::from_secs(4);
+const ANSWER_TIME: Duration = Duration::from_secs(8);
 
 /// In a flag, stands for a number drawn from the seed.
 pub const PERIOD: &str = "{period}";

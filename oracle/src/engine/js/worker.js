@@ -40,7 +40,10 @@
     // Without this, globals go through interceptors and are compiled differently.
     var plain = vm.constants && vm.constants.DONT_CONTEXTIFY;
     var chunk = host.Buffer.alloc(1 << 16);
-    host.process.on("unhandledRejection", function $ignore() {});
+    function $ignore() {}
+    host.process.on("unhandledRejection", $ignore).on("rejectionHandled", $ignore);
+    // Opening the stream makes its pipe non-blocking, which would cut long answers and the engine's log short.
+    host.process.stdout._handle.setBlocking(true);
     (function $next() {
       var line = "";
       while (line[line.length - 1] !== "\n") {
