@@ -31,6 +31,20 @@ pub enum UnaryOp {
     ToNumeric,
 }
 
+impl UnaryOp {
+    /// The operator and right operand that do the same to a number.
+    #[inline(always)]
+    pub fn as_binary(self) -> (BinaryOp, i32) {
+        match self {
+            UnaryOp::Inc => (BinaryOp::Add, 1),
+            UnaryOp::Dec => (BinaryOp::Sub, 1),
+            UnaryOp::Negate => (BinaryOp::Mul, -1),
+            UnaryOp::BitwiseNot => (BinaryOp::Xor, -1),
+            UnaryOp::ToNumber | UnaryOp::ToNumeric => (BinaryOp::Sub, 0),
+        }
+    }
+}
+
 impl BinaryOp {
     #[inline]
     pub fn is_bitwise(self) -> bool {
@@ -101,10 +115,7 @@ impl Vm {
         let (op, right) = match op {
             UnaryOp::ToNumber => return self.to_number(operand).map(Value::number),
             UnaryOp::ToNumeric => return self.to_numeric(operand),
-            UnaryOp::Inc => (BinaryOp::Add, 1),
-            UnaryOp::Dec => (BinaryOp::Sub, 1),
-            UnaryOp::Negate => (BinaryOp::Mul, -1),
-            UnaryOp::BitwiseNot => (BinaryOp::Xor, -1),
+            _ => op.as_binary(),
         };
         let operand = self.to_numeric(operand)?;
         let right = if operand.is_bigint() { self.bigint_from_i64(right.into()).into() } else { Value::int(right) };

@@ -106,7 +106,7 @@ impl CacheEntry {
 pub struct Cache {
     pub first: Field<CacheEntry>,
     /// Zero, [`Cache::MEGAMORPHIC`], [`Cache::CLEARED`], or an array of further entries.
-    more: Word,
+    pub(crate) more: Word,
     /// For a keyed access: the one name that it has met, or zero while it has met only indices.
     pub key: Word,
 }
@@ -115,7 +115,7 @@ const _: () = assert!(size_of::<Cache>() == 8 * t8_bytecode::CacheSlot::WORDS as
 
 impl Cache {
     pub const MEGAMORPHIC: u64 = 1;
-    const CLEARED: u64 = 2;
+    pub const CLEARED: u64 = 2;
     const MAX_ENTRIES: usize = 6;
 
     /// The cache that starts at a word which bytecode named with a `CacheSlot`.
@@ -128,6 +128,12 @@ impl Cache {
     #[inline]
     pub fn is_megamorphic(&self) -> bool {
         self.more.get() == Cache::MEGAMORPHIC
+    }
+
+    /// The one name that a keyed access has met.
+    pub fn name(&self) -> Option<Key> {
+        // SAFETY: the word is zero or a key.
+        (self.key.get() != 0).then(|| Key::from_raw(unsafe { Value::from_bits(self.key.get()) }))
     }
 
     /// Whether the access has never run.

@@ -46,7 +46,7 @@ impl Dependencies {
             let mut seen = rustc_hash::FxHashSet::default();
             dependents.retain(|dependent| match dependent {
                 Dependent::Cache(cache) => heap.survived(cache.address()) && seen.insert(cache.address()),
-                Dependent::Code(code) => heap.survived(code.address()) && !code.invalid.get(),
+                Dependent::Code(code) => heap.survived(code.address()) && code.is_valid(),
                 Dependent::MegamorphicCache => false,
             });
             alive(fact) && !dependents.is_empty()
@@ -95,10 +95,10 @@ impl Vm {
 
     /// Stops entering `code`. Activations that are running leave it when their current call returns.
     pub fn discard_code(&self, code: Gc<Code>) {
-        if code.invalid.get() {
+        if !code.is_valid() {
             return;
         }
-        code.invalid.set(true);
+        code.valid_mask.set(0);
         let function = code.function;
         if function.optimised.get() == Some(code) {
             function.optimised.set(None);

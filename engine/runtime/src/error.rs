@@ -78,6 +78,7 @@ impl Vm {
             return Err(thrown);
         };
         let exception = self.take_exception(thrown)?;
+        function.caught.set(function.caught.get() | 1 << (handler.target % 32));
         if self.trace.borrow().is_empty() {
             self.record_unwinding(function, pc);
         }

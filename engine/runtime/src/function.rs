@@ -37,6 +37,8 @@ pub struct Shared {
     pub uses_actual_arguments: Field<bool>,
     /// How many closures it has had, counting no further than two.
     pub closures: Field<u8>,
+    /// Bit `target % 32` is set once an exception has reached the handler at `target`.
+    pub caught: Field<u32>,
     pub strict: bool,
     pub kind: FunctionKind,
     pub instructions: Field<*const Instruction>,
@@ -67,6 +69,12 @@ impl Shared {
         self.frame_size.get() > 0
     }
 
+    /// Whether [`t8_config::Config::helper_prefix`] keeps the function in the interpreter.
+    pub fn is_helper(&self, config: &t8_config::Config) -> bool {
+        let name = &self.info.template.name;
+        config.helper_prefix.as_ref().is_some_and(|prefix| prefix.encode_utf16().eq(name.iter().copied().take(prefix.len())))
+    }
+
     pub fn name(&self) -> String {
         String::from_utf16_lossy(&self.info.template.name)
     }
@@ -88,8 +96,8 @@ impl Shared {
 /// A piece of machine code. It is freed when this cell becomes unreachable.
 #[repr(C)]
 pub struct Code {
-    /// Set when an assumption breaks; the code checks it after every call.
-    pub invalid: Field<bool>,
+    /// All ones until an assumption breaks. After a call, one test of the result against it also finds a throw.
+    pub valid_mask: Field<u64>,
     pub tier: Tier,
     /// The `JumpLoop` at which the code is entered, if not at the function's start.
     pub osr_pc: Option<u32>,
@@ -100,6 +108,26 @@ pub struct Code {
     pub references: Field<Option<GcArray<u64>>>,
     /// An `External` with the memory and the tables of whichever tier made it.
     pub details: Field<Value>,
+}
+
+impl Code {
+    /// A cell whose machine code is still to be made.
+    pub fn allocate(vm: &Vm, function: Gc<Shared>, tier: Tier, osr_pc: Option<u32>) -> Gc<Code> {
+        vm.heap.allocate(Code {
+            valid_mask: u64::MAX.into(),
+            tier,
+            osr_pc,
+            function,
+            entry: None.into(),
+            next: None.into(),
+            references: None.into(),
+            details: Value::UNDEFINED.into(),
+        })
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.valid_mask.get() != 0
+    }
 }
 
 /// ```text

@@ -17,6 +17,7 @@ offsets! {
     VM_STRESS_COUNTDOWN = offset_of!(Vm, stress_countdown);
     VM_RAN = offset_of!(Vm, ran);
     VM_PRESERVED_RESULT = offset_of!(Vm, preserved_result);
+    VM_RESUME_VALUE = offset_of!(Vm, resume_at.1);
     VM_HEAP = offset_of!(Vm, heap);
     VM_COUNTDOWN = offset_of!(Vm, heap) + Heap::COUNTDOWN_OFFSET;
     VM_SINGLE_CHARACTERS = offset_of!(Vm, single_characters);
@@ -31,6 +32,7 @@ offsets! {
     OBJECT_SLOTS = offset_of!(Object, slots);
     OBJECT_ELEMENTS = offset_of!(Object, elements);
     OBJECT_SIZE = size_of::<Object>();
+    SHAPE_ELEMENTS = offset_of!(Shape, elements);
     SHAPE_PROTOTYPE = offset_of!(Shape, prototype);
 
     CLOSURE_SHARED = size_of::<Object>() + offset_of!(Closure, shared);
@@ -39,7 +41,7 @@ offsets! {
     SHARED_ENTRY = offset_of!(Shared, entry);
     SHARED_REALM = offset_of!(Shared, realm);
     SHARED_BUDGET = offset_of!(Shared, budget);
-    CODE_INVALID = offset_of!(Code, invalid);
+    CODE_VALID_MASK = offset_of!(Code, valid_mask);
 
     CONTEXT_PARENT = offset_of!(Context, parent);
     CONTEXT_SCOPE = offset_of!(Context, scope);
@@ -54,6 +56,8 @@ offsets! {
     GENERATOR_REGISTERS = size_of::<Object>() + offset_of!(Generator, registers);
 
     CACHE_SHAPE = offset_of!(Cache, first) + offset_of!(CacheEntry, shape);
+    CACHE_MORE = offset_of!(Cache, more);
+    CACHE_ENTRY_SIZE = size_of::<CacheEntry>();
     CACHE_OFFSET = offset_of!(Cache, first) + offset_of!(CacheEntry, offset);
     CACHE_HANDLER = offset_of!(Cache, first) + offset_of!(CacheEntry, handler);
     CACHE_DATA = offset_of!(Cache, first) + offset_of!(CacheEntry, data);

@@ -22,6 +22,7 @@ impl Vm {
             parameter_count: 0.into(),
             uses_actual_arguments: false.into(),
             closures: 0.into(),
+            caught: 0.into(),
             strict: template.strict,
             kind: template.kind,
             instructions: std::ptr::null::<t8_bytecode::Instruction>().into(),

@@ -74,6 +74,11 @@ impl Shape {
         self.count.get() as usize
     }
 
+    /// The key of each slot.
+    pub fn keys(&self) -> impl Iterator<Item = Option<Key>> {
+        self.entries().iter().map(|entry| entry.key)
+    }
+
     #[inline]
     pub fn is_exotic(&self) -> bool {
         self.class.exotic.is_some()

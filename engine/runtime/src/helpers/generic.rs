@@ -27,6 +27,18 @@ pub enum Destination {
     Register(Reg),
 }
 
+impl Destination {
+    /// Where the result of an operation or a call goes.
+    pub fn of(instruction: Instruction) -> Destination {
+        match instruction {
+            Instruction::CloneContext => Destination::Register(Reg::CONTEXT),
+            Instruction::ConvertReceiver => Destination::Register(Reg::THIS),
+            _ if instruction.accumulator().is_written() => Destination::Accumulator,
+            _ => Destination::Nowhere,
+        }
+    }
+}
+
 pub struct Generic {
     pub helper: Helper,
     pub sources: SmallVec<[Source; 5]>,
@@ -101,12 +113,7 @@ impl Generic {
     pub fn of(instruction: Instruction, strict: bool) -> Option<Generic> {
         use Instruction::*;
         use Source::{Accumulator as ACC, Constant, Feedback, Immediate, Register, Registers};
-        let destination = match instruction {
-            CloneContext => Destination::Register(Reg::CONTEXT),
-            ConvertReceiver => Destination::Register(Reg::THIS),
-            _ if instruction.accumulator().is_written() => Destination::Accumulator,
-            _ => Destination::Nowhere,
-        };
+        let destination = Destination::of(instruction);
         let call = |helper, sources: &[Source]| Some(Generic { helper, sources: sources.into(), destination });
         if let Some((op, left, right, slot)) = BinaryOp::of(instruction) {
             return call(Helper::Binary, &[Immediate(op as u64), left, right, Feedback(slot.0)]);
