@@ -208,7 +208,7 @@ pub enum Op {
     /// `(cell, index?, value)`
     Store(Field),
     /// A zeroed cell of this many bytes.
-    Allocate(u32),
+    Allocate(u32, Kinds),
     /// An allocation that escape analysis removed. Only frame states refer to it.
     Virtual(u32),
     /// `(object, elements, index)`: makes room for the index, and gives the object's elements.
@@ -247,7 +247,7 @@ impl Op {
             Phi(rep) => rep,
             Load(field, _) => field.rep(),
             Constant(..) | Word(_) | FrameSlot(_) | BoxInt32 | BoxFloat64 | BoxNumber | BoxBool | OddballToNumber
-            | FromCharCode | Allocate(_) | Virtual(_) | Reserve | List | Helper { .. } | Call { .. } | Catch => Rep::Tagged,
+            | FromCharCode | Allocate(..) | Virtual(_) | Reserve | List | Helper { .. } | Call { .. } | Catch => Rep::Tagged,
             Int32Constant(_) | UnboxInt32 | TruncateNumber | TruncateFloat64 | Float64ToInt32(_) | Clamp | Int32(..)
             | Int32Min | Int32Max | CountLeadingZeros | CharCodeAt => Rep::Int32,
             Float64Constant(_) | UnboxNumber | Int32ToFloat64 | Uint32ToFloat64 | Float64(_) | Math(_) => Rep::Float64,
@@ -321,7 +321,7 @@ impl Op {
         match self {
             Load(field, _) => field.is_immutable(),
             Helper { helper, .. } => helper == t8_runtime::helpers::Helper::TypeOf,
-            Phi(_) | Allocate(_) | Virtual(_) | Reserve | List | Call { .. } | Catch => false,
+            Phi(_) | Allocate(..) | Virtual(_) | Reserve | List | Call { .. } | Catch => false,
             _ => self.rep() != Rep::None,
         }
     }
@@ -330,13 +330,12 @@ impl Op {
     pub fn kinds(self) -> Kinds {
         use t8_runtime::helpers::Helper::*;
         match self {
-            Op::Constant(_, kinds) | Op::Load(_, kinds) => kinds,
+            Op::Constant(_, kinds) | Op::Load(_, kinds) | Op::Allocate(_, kinds) => kinds,
             Op::BoxInt32 => Kinds::SMI,
             Op::BoxFloat64 | Op::BoxNumber | Op::OddballToNumber => Kinds::NUMBER,
             Op::BoxBool => Kinds::BOOLEAN,
             Op::FromCharCode => Kinds::STRING,
-            Op::Allocate(_) | Op::Virtual(_) => Kinds::CELL,
-            Op::Helper { helper, .. } => match helper {
+                        Op::Helper { helper, .. } => match helper {
                 Compare | InstanceOf | HasInPrototypeChain | In | Delete => Kinds::BOOLEAN,
                 Concat | ToString | TypeOf => Kinds::STRING,
                 CreateArrayLiteral | CreateConstantArray | CreateRest => Kinds::ARRAY,

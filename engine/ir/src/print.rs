@@ -51,6 +51,7 @@ impl Display for Op {
             Op::Float64(op) => write!(f, "Float64{op:?}"),
             Op::Is(kinds) => write!(f, "Is({kinds})"),
             Op::Load(field, _) => write!(f, "Load{field}"),
+            Op::Allocate(bytes, kinds) => write!(f, "Allocate({bytes}, {kinds})"),
             Op::Store(field) => write!(f, "Store{field}"),
             Op::Helper { helper, .. } => write!(f, "Helper({helper:?})"),
             Op::Call { kind: crate::CallKind::Known(_), .. } => f.write_str("Call(Known)"),

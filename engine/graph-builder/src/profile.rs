@@ -1,0 +1,54 @@
+//! What is remembered about a function between compilations.
+
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+use t8_config::DeoptReason;
+use t8_runtime::{Gc, Shared};
+
+#[derive(Default)]
+pub struct Profile {
+    /// Since its optimised code was last discarded.
+    pub heat: Cell<u64>,
+    /// The budget that it was last given.
+    pub granted: Cell<i32>,
+    pub discards: Cell<u32>,
+    /// Too large, or barred by the script.
+    pub never_optimise: Cell<bool>,
+    failures: RefCell<FxHashMap<u32, Failures>>,
+}
+
+/// How the guards of one bytecode have failed. Each failure rules a guess out, so deoptimisation cannot loop.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Failures {
+    reasons: u32,
+    count: u8,
+}
+
+impl Failures {
+    pub fn has(self, reason: DeoptReason) -> bool {
+        self.reasons >> reason as u32 & 1 == 1
+    }
+
+    pub fn is_hopeless(self) -> bool {
+        const MAX_FAILURES: u8 = 6;
+        self.count >= MAX_FAILURES
+    }
+}
+
+impl Profile {
+    pub fn of<'a>(function: Gc<Shared>) -> &'a Profile {
+        let notes = function.get_ref().info.profile.get_or_init(|| Box::new(Profile::default()));
+        notes.downcast_ref().expect("nothing else is kept there")
+    }
+
+    pub fn record_failure(&self, pc: u32, reason: DeoptReason) {
+        let mut failures = self.failures.borrow_mut();
+        let failures = failures.entry(pc).or_default();
+        failures.reasons |= 1 << reason as u32;
+        failures.count = failures.count.saturating_add(1);
+    }
+
+    pub(crate) fn failures(&self, pc: u32) -> Failures {
+        self.failures.borrow().get(&pc).copied().unwrap_or_default()
+    }
+}
