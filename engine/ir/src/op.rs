@@ -276,6 +276,18 @@ impl Op {
         })
     }
 
+    /// Tells operations apart without their addresses and constants, for steering a fuzzer.
+    pub fn number(self) -> u32 {
+        use std::hash::BuildHasher;
+        let detail = match self {
+            Op::Int32(op, _) | Op::Float64(op) => op as u8,
+            Op::Math(function) => function as u8,
+            Op::CompareInt32(comparison) | Op::CompareFloat64(comparison) => comparison as u8,
+            _ => 0,
+        };
+        rustc_hash::FxBuildHasher.hash_one((std::mem::discriminant(&self), detail)) as u32 >> 16
+    }
+
     pub fn is_constant(self) -> bool {
         use Op::*;
         matches!(self, Constant(..) | Word(_) | Int32Constant(_) | Float64Constant(_) | BoolConstant(_))

@@ -51,6 +51,11 @@ impl BinaryOp {
         self as u8 >= BinaryOp::Or as u8
     }
 
+    /// On numbers.
+    pub fn commutes(self) -> bool {
+        matches!(self, BinaryOp::Add | BinaryOp::Mul | BinaryOp::Or | BinaryOp::Xor | BinaryOp::And)
+    }
+
     /// The result for two int32s, where that is an int32.
     #[inline(always)]
     pub fn on_ints(self, left: i32, right: i32) -> Option<i32> {
