@@ -115,7 +115,6 @@ reasons! {
     OutOfBounds "out of bounds",
     Hole "hole",
     InsufficientFeedback "insufficient type feedback",
-    StackLimit "near the stack limit",
     Invalidated "an assumption broke",
     Stress "deopt stress",
     TierUp "leaving a loop for a higher tier",

@@ -162,17 +162,16 @@ rules! {
         LowerClamp "clamp",
         LowerToBoolean "to-boolean",
         LowerStrictEqual "strict-equal",
-        LowerTypeof "typeof",
         LowerAllocation "allocation",
-    }
-    Regalloc "regalloc" {
-        KeepAcrossEdge "keep-across-edge",
-        KeepAcrossCall "keep-across-call",
     }
     Deoptimiser "deoptimiser" {
         DeoptUnboxed "unboxed-int32",
         DeoptUnboxedDouble "unboxed-float64",
         DeoptVirtual "virtual-object",
+    }
+    Regalloc "regalloc" {
+        KeepAcrossCall "keep-across-call",
+        KeepAcrossEdge "keep-across-edge",
     }
 }
 

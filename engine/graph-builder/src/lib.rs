@@ -31,6 +31,8 @@ pub struct Request {
     pub tier: Tier,
     /// A running call, whose closure and context the code may be specialised to.
     pub frame: Option<Frame>,
+    /// Whether the function has run, so that what has no feedback can be taken never to run.
+    pub has_feedback: bool,
     /// The `JumpLoop` at which the code is entered.
     pub osr_pc: Option<u32>,
     /// Whether there is a higher tier for the code to count towards.

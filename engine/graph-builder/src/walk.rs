@@ -27,7 +27,7 @@ pub fn build(vm: &mut Vm, request: Request) -> Built {
         block: Some(entry),
         frame: Activation::new(0, function, environment),
         callers: Vec::new(),
-        has_feedback: request.frame.is_some(),
+        has_feedback: request.has_feedback,
         inlined_instructions: 0,
         likely_shapes: Default::default(),
         enclosing_contexts: Default::default(),

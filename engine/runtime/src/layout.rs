@@ -17,7 +17,6 @@ offsets! {
     VM_STRESS_COUNTDOWN = offset_of!(Vm, stress_countdown);
     VM_RAN = offset_of!(Vm, ran);
     VM_PRESERVED_RESULT = offset_of!(Vm, preserved_result);
-    VM_RESUME_VALUE = offset_of!(Vm, resume_at.1);
     VM_HEAP = offset_of!(Vm, heap);
     VM_COUNTDOWN = offset_of!(Vm, heap) + Heap::COUNTDOWN_OFFSET;
     VM_SINGLE_CHARACTERS = offset_of!(Vm, single_characters);

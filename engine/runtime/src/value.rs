@@ -14,7 +14,7 @@ use crate::{BigInt, Context, Gc, GcArray, Header, Kind, Obj, Payload, Str, Sym};
 use std::num::NonZeroU64;
 
 /// `==` compares bits; see [`Value::same_value`] and [`Value::strict_equals`] for JavaScript's meanings.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Value(NonZeroU64);
 

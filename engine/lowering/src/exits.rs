@@ -1,0 +1,126 @@
+//! The ways out of optimised code other than a return, and where each finds the values of its frame state.
+
+use crate::emit::{Lowering, ZERO, at, test64};
+use crate::{Condition, ExitId, Instruction, Operand, Storage, Test, Var};
+use smallvec::SmallVec;
+use t8_config::{DeoptReason, Rule};
+use t8_ir::{NodeId, Op, Rep, Site, StateId};
+use t8_runtime::layout::VM_STRESS_COUNTDOWN;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Exit {
+    /// `None` for a throw that no frame of the code catches.
+    pub reason: Option<DeoptReason>,
+    pub site: Site,
+    pub snapshot: Option<u32>,
+}
+
+/// Where a value is. A number counts through [`Snapshot::vars`].
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    Bits(u64),
+    /// Still in this register of the code's own frame.
+    Frame(u16),
+    Tagged(u16),
+    Int32(u16),
+    Float64(u16),
+    /// A removed allocation, and its size.
+    Object(NodeId, u32),
+}
+
+#[derive(Debug)]
+pub struct Snapshot {
+    pub state: StateId,
+    /// One for each of [`t8_ir::State::nodes`], for the state and then for each of its parents.
+    pub places: Vec<Place>,
+    /// After a call, its result comes first.
+    pub vars: SmallVec<[Var; 8]>,
+}
+
+impl Lowering<'_> {
+    pub fn add_exit(&mut self, reason: Option<DeoptReason>, snapshot: Option<u32>) -> ExitId {
+        self.program.exits.push(Exit { reason, site: self.site, snapshot });
+        ExitId(self.program.exits.len() as u32 - 1)
+    }
+
+    /// Leaves the code if `result` says that something was thrown.
+    pub fn exit_if_thrown(&mut self, result: Operand) {
+        let exit = self.add_exit(None, None);
+        self.push(Instruction::ExitIf(test64(Test::Equal, result, ZERO), exit));
+    }
+
+    /// Must come before the node's first branch. Under deopt stress, the first guard of each state can be failed.
+    pub fn prepare_guard(&mut self, node: NodeId) {
+        let state = self.graph[node].state.expect("a guard has a frame state");
+        if self.last_snapshot.is_none_or(|(last, _)| last != state) {
+            let snapshot = self.snapshot(state, None);
+            self.last_snapshot = Some((state, snapshot));
+            self.stress(snapshot);
+        }
+    }
+
+    pub fn stress(&mut self, snapshot: u32) {
+        if self.program.linkage.is_stressed {
+            let left = self.count_down(Storage::I64, at(Operand::Vm, VM_STRESS_COUNTDOWN), 1);
+            let exit = self.add_exit(Some(DeoptReason::Stress), Some(snapshot));
+            self.push(Instruction::ExitIf(test64(Test::Equal, left, ZERO), exit));
+        }
+    }
+
+    /// An exit for the guard that was prepared last.
+    pub fn deopt(&mut self, reason: DeoptReason) -> ExitId {
+        let snapshot = self.last_snapshot.map(|(_, snapshot)| snapshot);
+        match self.program.exits.last() {
+            Some(last) if (last.reason, last.site, last.snapshot) == (Some(reason), self.site, snapshot) => {
+                ExitId(self.program.exits.len() as u32 - 1)
+            }
+            _ => self.add_exit(Some(reason), snapshot),
+        }
+    }
+
+    pub fn deopt_if(&mut self, condition: Condition, reason: DeoptReason) {
+        let exit = self.deopt(reason);
+        self.push(Instruction::ExitIf(condition, exit));
+    }
+
+    pub fn snapshot(&mut self, state: StateId, result: Option<Operand>) -> u32 {
+        let mut vars: SmallVec<_> = result.iter().filter_map(|result| result.as_var()).collect();
+        let nodes = self.graph.state_chain(Some(state)).flat_map(|state| state.nodes());
+        let places = nodes.map(|node| self.place(node, &mut vars)).collect();
+        self.program.snapshots.push(Snapshot { state, places, vars });
+        self.program.snapshots.len() as u32 - 1
+    }
+
+    fn place(&mut self, node: NodeId, vars: &mut SmallVec<[Var; 8]>) -> Place {
+        let unboxed = || self.graph.input(node, 0);
+        let is_variable = || !self.graph.op(unboxed()).is_constant();
+        let node = match self.graph.op(node) {
+            Op::FrameSlot(register) => return Place::Frame(register),
+            Op::Virtual(bytes) => return Place::Object(node, bytes),
+            Op::BoxInt32 if is_variable() && self.rewrites.allow(Rule::DeoptUnboxed, self.site.0) => unboxed(),
+            Op::BoxFloat64 | Op::BoxNumber if is_variable() && self.rewrites.allow(Rule::DeoptUnboxedDouble, self.site.0) => {
+                unboxed()
+            }
+            _ => node,
+        };
+        let var = match self.operand(node) {
+            Operand::Bits(bits) => return Place::Bits(bits),
+            operand => operand.as_var().expect("no value is the VM or the frame"),
+        };
+        let index = vars.iter().rposition(|&known| known == var).unwrap_or_else(|| {
+            vars.push(var);
+            vars.len() - 1
+        }) as u16;
+        match self.graph.rep(node) {
+            Rep::Int32 => Place::Int32(index),
+            Rep::Float64 => Place::Float64(index),
+            _ => Place::Tagged(index),
+        }
+    }
+}
+
+impl Operand {
+    pub fn as_var(self) -> Option<Var> {
+        if let Operand::Var(var) = self { Some(var) } else { None }
+    }
+}

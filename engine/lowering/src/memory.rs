@@ -1,0 +1,108 @@
+//! Loads, stores and allocation.
+
+use crate::emit::{Lowering, at, float, indexed, int, test, test32, test64};
+use crate::routines::routine;
+use crate::{Address, Binary, Operand, Storage, Test, Unary, Width};
+use t8_config::Rule;
+use t8_ir::{Field, NodeId, Op, Rep};
+use t8_runtime::layout::*;
+use t8_runtime::{Heap, Str, TypedKind};
+
+fn storage(field: Field) -> Storage {
+    match field {
+        Field::Typed(TypedKind::Int8) => Storage::I8,
+        Field::Typed(TypedKind::Uint8 | TypedKind::Uint8Clamped) => Storage::U8,
+        Field::Typed(TypedKind::Int16) => Storage::I16,
+        Field::Typed(TypedKind::Uint16) => Storage::U16,
+        Field::Typed(TypedKind::Float32) => Storage::F32,
+        Field::Typed(TypedKind::Float64) => Storage::F64,
+        _ if field.rep() == Rep::Int32 => Storage::I32,
+        _ => Storage::I64,
+    }
+}
+
+impl Lowering<'_> {
+    pub fn memory(&mut self, node: NodeId) -> Option<Operand> {
+        Some(match self.graph.op(node) {
+            Op::Load(field, _) => {
+                let address = self.address(node, field);
+                let loaded = self.load(storage(field), address);
+                self.with_canonical_nan(field, loaded)
+            }
+            Op::Store(field) => {
+                let value = self.input(node, self.graph[node].inputs.len() - 1);
+                let (value, address) = (self.with_canonical_nan(field, value), self.address(node, field));
+                self.store(storage(field), address, value);
+                return None;
+            }
+            Op::Allocate(bytes, _) => self.allocate(bytes),
+            Op::Reserve => {
+                let (elements, index) = (self.input(node, 1), self.input(node, 2));
+                let capacity = self.load(Storage::I32, at(elements, LENGTH));
+                self.unless(Width::I64, !test32(Test::Below, index, capacity), |_| elements, |this| {
+                    let object = this.input(node, 0);
+                    this.preserving_call(routine!(grow_elements), object)
+                })
+            }
+            Op::CharCodeAt => self.code_unit(node),
+            _ => {
+                let unit = self.input(node, 0);
+                let unit = self.int32(Binary::And, unit, int(0xffff));
+                let from_table = |this: &mut Self| this.load(Storage::I64, indexed(Operand::Vm, unit, 3, VM_SINGLE_CHARACTERS));
+                self.unless(Width::I64, !test32(Test::Below, unit, int(256)), from_table, |this| {
+                    let unit = this.unary(Unary::Widen, unit);
+                    this.preserving_call(routine!(from_char_code), unit)
+                })
+            }
+        })
+    }
+
+    fn address(&mut self, node: NodeId, field: Field) -> Address {
+        let base = self.input(node, 0);
+        match field {
+            Field::Element => indexed(base, self.input(node, 1), 3, field.offset()),
+            Field::Typed(kind) => indexed(base, self.input(node, 1), kind.size().ilog2() as u8, 0),
+            _ => at(base, field.offset()),
+        }
+    }
+
+    /// A NaN's payload could be taken for a tag when loaded, and would tell the tiers apart when stored.
+    fn with_canonical_nan(&mut self, field: Field, value: Operand) -> Operand {
+        if field.rep() != Rep::Float64 {
+            return value;
+        }
+        self.unless(Width::F64, !test(Test::Equal, Width::F64, value, value), |_| value, |_| float(f64::NAN))
+    }
+
+    fn allocate(&mut self, bytes: u32) -> Operand {
+        let by_call = |this: &mut Self| this.preserving_call(routine!(allocate), Operand::Bits(bytes.into()));
+        if !self.allow(Rule::LowerAllocation) {
+            return by_call(self);
+        }
+        let (run, cell_bytes) = Heap::run_for(bytes as usize);
+        let next = at(Operand::Vm, VM_HEAP + run as i32);
+        let (cell, end) = (self.load(Storage::I64, next), self.load(Storage::I64, at(Operand::Vm, next.offset + 8)));
+        let bump = |this: &mut Self| {
+            let after = this.int64(Binary::Add, cell, Operand::Bits(cell_bytes as u64));
+            this.store(Storage::I64, next, after);
+            cell
+        };
+        self.unless(Width::I64, test64(Test::Equal, cell, end), bump, by_call)
+    }
+
+    fn code_unit(&mut self, node: NodeId) -> Operand {
+        let (string, index) = (self.input(node, 0), self.input(node, 1));
+        let has = |this: &mut Self, flag: u8| test32(Test::Overlaps, this.load(Storage::U8, at(string, FLAGS)), int(flag.into()));
+        let is_rope = has(self, Str::ROPE);
+        self.rarely(is_rope, |this| _ = this.preserving_call(routine!(flatten), string));
+        let (characters, wide) = (self.load(Storage::I64, at(string, STRING_CHARACTERS)), self.label());
+        let is_wide = has(self, Str::WIDE);
+        self.jump_if(is_wide, wide);
+        self.either(
+            Width::I32,
+            wide,
+            |this| this.load(Storage::U8, indexed(characters, index, 0, 0)),
+            |this| this.load(Storage::U16, indexed(characters, index, 1, 0)),
+        )
+    }
+}

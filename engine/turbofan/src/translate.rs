@@ -1,0 +1,331 @@
+//! From the low-level program to Cranelift's IR.
+//!
+//! Cranelift has no deopt instruction. An exit is a cold block that names itself to the block of its snapshot, which
+//! stores the live values in a stack slot and goes on to the one block that calls the deoptimiser.
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::immediates::Ieee64;
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::{
+    AbiParam, Block, BlockArg, Function, InstBuilder, JumpTableData, MemFlagsData, SigRef, Signature, SourceLoc, StackSlot,
+    StackSlotData, StackSlotKind, TrapCode, Type, Value,
+};
+use cranelift_codegen::isa::CallConv;
+use smallvec::SmallVec;
+use t8_lowering::{Address, Binary, Condition, ExitId, Instruction, Label, Operand, Program, Storage, Test, Unary, Var, Width};
+
+struct Translator<'a> {
+    program: &'a Program,
+    cursor: FuncCursor<'a>,
+    values: Vec<Value>,
+    blocks: Vec<Block>,
+    exits: Vec<Option<Block>>,
+    /// By the number of arguments; the first is for a call that preserves every register.
+    signatures: [Option<SigRef>; 7],
+    /// Holds a helper's list of values, or those of an exit.
+    scratch: StackSlot,
+    vm: Value,
+    frame: Value,
+    is_cold: bool,
+}
+
+fn type_of(width: Width) -> Type {
+    match width {
+        Width::I32 => I32,
+        Width::I64 => I64,
+        Width::F64 => F64,
+    }
+}
+
+fn signature(convention: CallConv, arguments: usize) -> Signature {
+    let returns = if convention == CallConv::PreserveAll { Vec::new() } else { vec![AbiParam::new(I64)] };
+    Signature { params: vec![AbiParam::new(I64); arguments], returns, call_conv: convention }
+}
+
+pub fn translate(program: &Program, function: &mut Function) {
+    function.signature = signature(CallConv::SystemV, 2);
+    let words = program.snapshots.iter().map(|snapshot| snapshot.vars.len()).fold(program.scratch_words, usize::max);
+    let scratch = function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words.max(1) as u32, 3));
+    let blocks: Vec<_> = program.blocks.iter().map(|_| function.dfg.make_block()).collect();
+    let [vm, frame] = std::array::from_fn(|_| function.dfg.append_block_param(blocks[0], I64));
+    let mut values = vec![vm; program.widths.len()];
+    for (block, &made) in program.blocks.iter().zip(&blocks) {
+        for &var in &block.parameters {
+            values[var.0 as usize] = function.dfg.append_block_param(made, type_of(program.width(var)));
+        }
+    }
+    let (cursor, exits) = (FuncCursor::new(function), vec![None; program.exits.len()]);
+    let mut translator = Translator { program, cursor, values, blocks, exits, signatures: [None; 7], scratch, vm, frame, is_cold: false };
+    for (instruction, site) in program.instructions.iter().zip(&program.sites) {
+        translator.cursor.set_srcloc(SourceLoc::new(site.0));
+        if let Some((var, value)) = instruction.result().zip(translator.instruction(instruction)) {
+            translator.values[var.0 as usize] = value;
+        }
+    }
+    translator.cursor.set_srcloc(SourceLoc::default());
+    translator.exit_blocks();
+}
+
+impl Translator<'_> {
+    fn start(&mut self, block: Block, is_cold: bool) {
+        self.cursor.func.layout.append_block(block);
+        if is_cold {
+            self.cursor.func.layout.set_cold(block);
+        }
+        self.cursor.goto_bottom(block);
+        self.is_cold = is_cold;
+    }
+
+    fn block(&self, label: Label) -> Block {
+        self.blocks[label.0 as usize]
+    }
+
+    /// A constant is made again at each use, so that it never takes up a register for long.
+    fn value(&mut self, width: Width, operand: Operand) -> Value {
+        match operand {
+            Operand::Var(var) => self.values[var.0 as usize],
+            Operand::Bits(bits) if width == Width::F64 => self.cursor.ins().f64const(Ieee64::with_bits(bits)),
+            Operand::Bits(bits) => self.cursor.ins().iconst(type_of(width), bits as i64),
+            Operand::Vm => self.vm,
+            Operand::Frame => self.frame,
+        }
+    }
+
+    fn pair(&mut self, width: Width, operands: [Operand; 2]) -> [Value; 2] {
+        operands.map(|operand| self.value(width, operand))
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) -> Option<Value> {
+        match *instruction {
+            Instruction::Binary(var, op, operands) => return Some(self.binary(var, op, operands)),
+            Instruction::Unary(_, op, operand) => return Some(self.unary(op, operand)),
+            Instruction::Load(_, storage, address) => return Some(self.load(storage, address)),
+            Instruction::Scratch(_) => return Some(self.cursor.ins().stack_addr(I64, self.scratch, 0)),
+            Instruction::Checked(_, op, operands, exit) => {
+                let [left, right] = self.pair(Width::I32, operands);
+                let (result, overflows) = match op {
+                    Binary::Add => self.cursor.ins().sadd_overflow(left, right),
+                    Binary::Sub => self.cursor.ins().ssub_overflow(left, right),
+                    _ => self.cursor.ins().smul_overflow(left, right),
+                };
+                self.exit_if((overflows, false), exit);
+                return Some(result);
+            }
+            Instruction::Select(var, condition, operands) => {
+                let [then, otherwise] = self.pair(self.program.width(var), operands);
+                let (holds, is_negated) = self.condition(condition);
+                let [then, otherwise] = if is_negated { [otherwise, then] } else { [then, otherwise] };
+                return Some(self.cursor.ins().select(holds, then, otherwise));
+            }
+            Instruction::Call(_, target, ref arguments) => {
+                let arguments: SmallVec<[_; 6]> = arguments.iter().map(|&argument| self.value(Width::I64, argument)).collect();
+                return self.call(CallConv::SystemV, target, &arguments);
+            }
+            Instruction::PreservingCall(target, argument) => {
+                let arguments = self.pair(Width::I64, [argument, Operand::Bits(target)]);
+                self.call(CallConv::PreserveAll, Operand::Bits(self.program.linkage.preserving_call), &arguments);
+            }
+            Instruction::Store(storage, address, value) => self.store(storage, address, value),
+            Instruction::ExitIf(condition, exit) => {
+                let condition = self.condition(condition);
+                self.exit_if(condition, exit);
+            }
+            _ => self.control(instruction),
+        }
+        None
+    }
+
+    fn control(&mut self, instruction: &Instruction) {
+        match *instruction {
+            Instruction::Start(label) => self.start(self.block(label), self.program.block(label).is_cold),
+            Instruction::Jump(label, ref arguments) => {
+                let (program, target) = (self.program, self.block(label));
+                let pairs = program.block(label).parameters.iter().zip(arguments);
+                let arguments: SmallVec<[BlockArg; 8]> = pairs.map(|(&var, &operand)| self.value(program.width(var), operand).into()).collect();
+                self.cursor.ins().jump(target, &arguments);
+            }
+            Instruction::Branch(condition, targets) => {
+                let condition = self.condition(condition);
+                self.branch(condition, targets.map(|label| self.block(label)));
+            }
+            Instruction::Switch(index, ref labels) => {
+                let index = self.value(Width::I32, index);
+                let blocks = labels.iter().map(|label| self.blocks[label.0 as usize]);
+                let mut targets: Vec<_> = blocks.map(|block| self.cursor.func.dfg.block_call(block, &[])).collect();
+                let otherwise = targets.pop().expect("a switch has a default");
+                let table = self.cursor.func.create_jump_table(JumpTableData::new(otherwise, &targets));
+                self.cursor.ins().br_table(index, table);
+            }
+            Instruction::Return(value) => {
+                let value = self.value(Width::I64, value);
+                self.cursor.ins().return_(&[value]);
+            }
+            Instruction::Exit(exit) => {
+                let exit = self.exit(exit);
+                self.cursor.ins().jump(exit, &[]);
+            }
+            _ => _ = self.cursor.ins().trap(TrapCode::unwrap_user(1)),
+        }
+    }
+
+    fn call(&mut self, convention: CallConv, target: Operand, arguments: &[Value]) -> Option<Value> {
+        let arguments: SmallVec<[_; 6]> = std::iter::once(self.vm).chain(arguments.iter().copied()).collect();
+        let known = &mut self.signatures[if convention == CallConv::PreserveAll { 0 } else { arguments.len() }];
+        let signature = *known.get_or_insert_with(|| self.cursor.func.import_signature(signature(convention, arguments.len())));
+        let target = self.value(Width::I64, target);
+        let call = self.cursor.ins().call_indirect(signature, target, &arguments);
+        self.cursor.func.dfg.inst_results(call).first().copied()
+    }
+
+    fn binary(&mut self, var: Var, op: Binary, operands: [Operand; 2]) -> Value {
+        let width = self.program.width(var);
+        let [left, right] = self.pair(width, operands);
+        let build = self.cursor.ins();
+        match (op, width) {
+            (Binary::Add, Width::F64) => build.fadd(left, right),
+            (Binary::Sub, Width::F64) => build.fsub(left, right),
+            (Binary::Mul, Width::F64) => build.fmul(left, right),
+            (Binary::Div, Width::F64) => build.fdiv(left, right),
+            (Binary::Add, _) => build.iadd(left, right),
+            (Binary::Sub, _) => build.isub(left, right),
+            (Binary::Mul, _) => build.imul(left, right),
+            (Binary::Div, _) => build.sdiv(left, right),
+            (Binary::Rem, _) => build.srem(left, right),
+            (Binary::And, _) => build.band(left, right),
+            (Binary::Or, _) => build.bor(left, right),
+            (Binary::Xor, _) => build.bxor(left, right),
+            (Binary::ShiftLeft, _) => build.ishl(left, right),
+            (Binary::ShiftRight, _) => build.sshr(left, right),
+            (Binary::ShiftRightLogical, _) => build.ushr(left, right),
+        }
+    }
+
+    fn unary(&mut self, op: Unary, operand: Operand) -> Value {
+        let (value, result) = (self.value(op.widths().0, operand), type_of(op.widths().1));
+        let build = self.cursor.ins();
+        match op {
+            Unary::Narrow => build.ireduce(result, value),
+            Unary::Widen => build.uextend(result, value),
+            Unary::IntToFloat | Unary::LongToFloat => build.fcvt_from_sint(result, value),
+            Unary::FloatToLong => build.fcvt_to_sint_sat(result, value),
+            Unary::FloatToBits | Unary::BitsToFloat => build.bitcast(result, MemFlagsData::new(), value),
+            Unary::CountLeadingZeros => build.clz(value),
+            Unary::Abs => build.fabs(value),
+            Unary::Sqrt => build.sqrt(value),
+            Unary::Floor => build.floor(value),
+            Unary::Ceil => build.ceil(value),
+            Unary::Trunc => build.trunc(value),
+            Unary::RoundToEven => build.nearest(value),
+            Unary::RoundToSingle => {
+                let single = build.fdemote(F32, value);
+                self.cursor.ins().fpromote(F64, single)
+            }
+        }
+    }
+
+    fn base(&mut self, address: Address) -> Value {
+        let base = self.value(Width::I64, address.base);
+        let Some(index) = address.index else { return base };
+        let index = self.cursor.ins().uextend(I64, self.values[index.0 as usize]);
+        let shift = self.cursor.ins().iconst(I64, i64::from(address.shift));
+        let scaled = self.cursor.ins().ishl(index, shift);
+        self.cursor.ins().iadd(base, scaled)
+    }
+
+    fn load(&mut self, storage: Storage, address: Address) -> Value {
+        let (base, offset, flags) = (self.base(address), address.offset, MemFlagsData::trusted());
+        let build = self.cursor.ins();
+        match storage {
+            Storage::U8 => build.uload8(I32, flags, base, offset),
+            Storage::I8 => build.sload8(I32, flags, base, offset),
+            Storage::U16 => build.uload16(I32, flags, base, offset),
+            Storage::I16 => build.sload16(I32, flags, base, offset),
+            Storage::F32 => {
+                let single = build.load(F32, flags, base, offset);
+                self.cursor.ins().fpromote(F64, single)
+            }
+            _ => build.load(type_of(storage.width()), flags, base, offset),
+        }
+    }
+
+    fn store(&mut self, storage: Storage, address: Address, value: Operand) {
+        let value = self.value(storage.width(), value);
+        let value = if storage == Storage::F32 { self.cursor.ins().fdemote(F32, value) } else { value };
+        let (base, offset, flags) = (self.base(address), address.offset, MemFlagsData::trusted());
+        match storage {
+            Storage::U8 | Storage::I8 => self.cursor.ins().istore8(flags, value, base, offset),
+            Storage::U16 | Storage::I16 => self.cursor.ins().istore16(flags, value, base, offset),
+            _ => self.cursor.ins().store(flags, value, base, offset),
+        };
+    }
+
+    /// A value, and whether the condition holds when that is zero.
+    fn condition(&mut self, condition: Condition) -> (Value, bool) {
+        let [left, right] = self.pair(condition.width, condition.operands);
+        let (signed, float) = match condition.test {
+            Test::Overlaps => return (self.cursor.ins().band(left, right), condition.is_negated),
+            Test::Equal => (IntCC::Equal, FloatCC::Equal),
+            Test::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Test::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Test::Below => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+        };
+        match condition.width {
+            Width::F64 => (self.cursor.ins().fcmp(float, left, right), condition.is_negated),
+            _ => (self.cursor.ins().icmp(if condition.is_negated { signed.complement() } else { signed }, left, right), false),
+        }
+    }
+
+    fn branch(&mut self, (value, is_negated): (Value, bool), [then, otherwise]: [Block; 2]) {
+        let [nonzero, zero] = if is_negated { [otherwise, then] } else { [then, otherwise] };
+        self.cursor.ins().brif(value, nonzero, &[], zero, &[]);
+    }
+
+    fn exit(&mut self, exit: ExitId) -> Block {
+        *self.exits[exit.0 as usize].get_or_insert_with(|| self.cursor.func.dfg.make_block())
+    }
+
+    fn exit_if(&mut self, condition: (Value, bool), exit: ExitId) {
+        let targets = [self.exit(exit), self.cursor.func.dfg.make_block()];
+        self.branch(condition, targets);
+        self.start(targets[1], self.is_cold);
+    }
+
+    fn block_with_exit(&mut self) -> (Block, Value) {
+        let block = self.cursor.func.dfg.make_block();
+        (block, self.cursor.func.dfg.append_block_param(block, I64))
+    }
+
+    fn exit_blocks(&mut self) {
+        let (program, (leave, taken)) = (self.program, self.block_with_exit());
+        let exits: Vec<_> = (0..).zip(&self.exits).filter_map(|(exit, block)| Some((ExitId(exit), (*block)?))).collect();
+        let snapshot = |exit: ExitId| program.exits[exit.0 as usize].snapshot;
+        for group in exits.chunk_by(|left, right| snapshot(left.0) == snapshot(right.0)) {
+            let vars = program.exit_vars(group[0].0);
+            // The stores are shared if there are enough of them to pay for another block.
+            let shared = (group.len() > 1 && vars.len() > 1).then(|| self.block_with_exit());
+            for &(exit, block) in group {
+                self.start(block, true);
+                self.save(if shared.is_some() { &[] } else { vars });
+                let number = self.cursor.ins().iconst(I64, i64::from(exit.0));
+                self.cursor.ins().jump(shared.map_or(leave, |shared| shared.0), &[number.into()]);
+            }
+            if let Some((block, number)) = shared {
+                self.start(block, true);
+                self.save(vars);
+                self.cursor.ins().jump(leave, &[number.into()]);
+            }
+        }
+        self.start(leave, true);
+        let words = self.cursor.ins().stack_addr(I64, self.scratch, 0);
+        let arguments = [self.frame, taken, words, self.value(Width::I64, Operand::Bits(program.linkage.code))];
+        let result = self.call(CallConv::SystemV, Operand::Bits(program.linkage.leave), &arguments);
+        self.cursor.ins().return_(result.as_slice());
+    }
+
+    fn save(&mut self, vars: &[Var]) {
+        for (index, var) in vars.iter().enumerate() {
+            self.cursor.ins().stack_store(I64, self.values[var.0 as usize], self.scratch, 8 * index as i32);
+        }
+    }
+}
