@@ -125,6 +125,8 @@ pub struct Trace {
     pub opt: bool,
     pub deopt: bool,
     pub turbo: bool,
+    /// Keep each compilation and deopt in [`crate::Report::events`].
+    pub record: bool,
 }
 
 impl Default for Config {

@@ -86,6 +86,7 @@ impl Faults {
         Faults(faults.iter().fold(0, |bits, &fault| bits | 1 << fault as u32))
     }
 
+    #[inline]
     pub fn has(self, fault: Fault) -> bool {
         cfg!(feature = "faults") && self.0 >> fault as u32 & 1 == 1
     }

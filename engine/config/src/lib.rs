@@ -21,6 +21,6 @@ mod rules;
 pub use config::{Config, DeoptStress, Limits, RewriteLimit, Thresholds, Trace};
 pub use faults::{Fault, Faults};
 pub use mode::{Mode, Tier};
-pub use report::{DeoptReason, Ending, Limit, Report, RewriteRecord, TierCounts};
+pub use report::{DeoptReason, Ending, Event, Happening, Limit, Report, RewriteRecord, Stage, TierCounts};
 pub use rewrites::Rewrites;
 pub use rules::{Pass, Rule};

@@ -25,6 +25,9 @@ pub struct Report {
     /// The guards that deopt stress failed.
     pub stress_points: Vec<u64>,
     pub last_rewrite: Option<RewriteRecord>,
+    /// Filled under [`crate::Trace::record`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Event>,
 }
 
 impl Report {
@@ -81,6 +84,47 @@ pub struct RewriteRecord {
     /// The code as text after the rule's pass, without and with this one rewrite.
     pub before: String,
     pub after: String,
+}
+
+/// A function moving between tiers. Positions are byte offsets into its source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    /// How much had been used by then.
+    pub fuel: u64,
+    pub function: String,
+    /// Of the function, of the loop that is entered, or of the guard that failed.
+    pub position: u32,
+    pub tier: Tier,
+    pub what: Happening,
+}
+
+impl Event {
+    /// A run keeps no more events than this, and stages only for the first tenth of them.
+    pub const MAX_KEPT: usize = 2000;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Happening {
+    Compiled { osr: bool, stages: Vec<Stage> },
+    Deoptimised(DeoptReason),
+}
+
+/// The code after one stage of a compiler. A node keeps its number from stage to stage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stage {
+    /// A [`crate::Pass`]'s name, or `code` for the machine code.
+    pub name: String,
+    /// The rules that fired in this stage.
+    pub rewrites: Vec<(Rule, u64)>,
+    /// Each with the source position that it comes from.
+    pub lines: Vec<(Option<u32>, String)>,
+}
+
+impl Stage {
+    pub fn text(&self) -> String {
+        self.lines.iter().flat_map(|(_, line)| [line, "\n"]).collect()
+    }
 }
 
 macro_rules! reasons {

@@ -34,6 +34,7 @@ impl Rewrites {
     }
 
     /// Asks to apply `rule` at `site`, a number that the calling compiler can map back to the source.
+    #[inline]
     pub fn allow(&mut self, rule: Rule, site: u32) -> bool {
         let index = rule as usize;
         if self.fired[index] >= self.allowed[index] {
@@ -51,6 +52,7 @@ impl Rewrites {
         self.allowed[rule as usize] > 0
     }
 
+    #[inline]
     pub fn planted(&self, fault: Fault) -> bool {
         self.faults.has(fault)
     }
@@ -87,10 +89,17 @@ impl Rewrites {
         for (total, count) in self.fired.iter_mut().zip(fork.fired) {
             *total += count;
         }
+        self.features.extend(&fork.features);
     }
 
     pub fn counts(&self) -> Vec<(Rule, u64)> {
         Rule::ALL.iter().copied().zip(self.fired).filter(|&(_, count)| count > 0).collect()
+    }
+
+    /// What has fired since this gate was `earlier`.
+    pub fn counts_since(&self, earlier: &Rewrites) -> Vec<(Rule, u64)> {
+        let counts = self.counts().into_iter().map(|(rule, count)| (rule, count - earlier.fired[rule as usize]));
+        counts.filter(|&(_, count)| count > 0).collect()
     }
 
     pub fn features(&self) -> Vec<u32> {

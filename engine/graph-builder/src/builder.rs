@@ -81,7 +81,6 @@ pub(crate) struct Builder<'a> {
     pub request: Request,
     pub graph: Graph,
     pub facts: Vec<Fact>,
-    pub functions: Vec<Gc<Shared>>,
     /// Where nodes go; `None` in unreachable code.
     pub block: Option<BlockId>,
     pub frame: Activation,

@@ -209,7 +209,6 @@ impl Builder<'_> {
         frame.caller_state = Some(self.state_after(receiver));
         let caller = Some(self.site());
         self.graph.frames.push(InlinedFrame { function: function.address() as u64, caller, offset: call.offset, size });
-        self.functions.push(function);
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         self.set(Reg::CALLEE, call.callee);
         self.set(Reg::NEW_TARGET, call.new_target.unwrap_or(undefined));

@@ -43,8 +43,6 @@ pub struct Built {
     pub graph: Graph,
     /// What the code relies on without checking.
     pub facts: Vec<Fact>,
-    /// The function of each of the graph's frames.
-    pub functions: Vec<Gc<Shared>>,
 }
 
 /// Whether a function is within the optimisers' size limit.

@@ -12,6 +12,8 @@ pub struct Profile {
     /// The budget that it was last given.
     pub granted: Cell<i32>,
     pub discards: Cell<u32>,
+    /// A compilation is under way in the background.
+    pub is_compiling: Cell<bool>,
     /// Too large, or barred by the script.
     pub never_optimise: Cell<bool>,
     failures: RefCell<FxHashMap<u32, Failures>>,

@@ -12,6 +12,9 @@ use t8_runtime::{
     Object, Shape, Value, WellKnown,
 };
 
+/// Growing an object's slots copies each with a load and a store of its own.
+const MAX_COPIED_SLOTS: usize = 64;
+
 /// Shapes that are all treated as the entry says.
 pub(crate) type Groups = SmallVec<[(Shapes, CacheEntry); 2]>;
 
@@ -82,6 +85,7 @@ impl Builder<'_> {
         }
         let is_usable = |entry: CacheEntry| match entry.handler {
             Handler::OwnAccessor => false,
+            Handler::AddOutOfLineField => shape_of(&entry).property_count() < MAX_COPIED_SLOTS,
             // The length of a sparse array may not be an int32.
             Handler::Length => shape_of(&entry).elements != ElementKind::Sparse,
             _ => true,

@@ -23,7 +23,6 @@ pub fn build(vm: &mut Vm, request: Request) -> Built {
         request,
         graph,
         facts: Vec::new(),
-        functions: vec![function],
         block: Some(entry),
         frame: Activation::new(0, function, environment),
         callers: Vec::new(),
@@ -37,7 +36,7 @@ pub fn build(vm: &mut Vm, request: Request) -> Built {
     builder.enter_function();
     builder.walk(request.osr_pc.unwrap_or(0));
     builder.graph.settle();
-    Built { graph: builder.graph, facts: builder.facts, functions: builder.functions }
+    Built { graph: builder.graph, facts: builder.facts }
 }
 
 impl Builder<'_> {
@@ -163,6 +162,12 @@ impl Builder<'_> {
             TestInstanceOf(left, slot) => self.instance_of(self.get(left), accumulator, slot)?,
             CallForwardArguments(apply, function, receiver, slot) => {
                 self.forward_arguments(self.get(apply), self.get(function), self.get(receiver), slot)?
+            }
+
+            CallRuntime(t8_bytecode::Intrinsic::CallNative, values) => {
+                let name = self.graph.as_value(self.get(values.first))?;
+                (name == self.vm.key("DeoptimizeNow").raw()).then(|| self.deoptimise(DeoptReason::Invalidated))?;
+                self.undefined()
             }
 
             _ => {

@@ -1,6 +1,6 @@
 //! A graph as text. It shows no addresses, so the same program always prints the same.
 
-use crate::{BlockId, Field, Graph, Kinds, NodeId, Op, Slot, State};
+use crate::{BlockId, Field, Graph, Kinds, NodeId, Op, Site, Slot, State};
 use std::fmt::{self, Display, Write};
 use t8_runtime::Value;
 
@@ -89,7 +89,7 @@ impl Graph {
     }
 
     /// A node with its frame state, and a control node with its successors.
-    pub fn describe_in(&self, block: BlockId, node: NodeId) -> String {
+    fn describe_in(&self, block: BlockId, node: NodeId) -> String {
         let mut text = self.describe(node);
         text.extend(self.state_chain(self[node].state).map(|state| self.describe_state(state)));
         if self.op(node).is_control() {
@@ -99,16 +99,17 @@ impl Graph {
     }
 }
 
-impl Display for Graph {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Graph {
+    /// The whole graph, each node's line with the bytecode that it comes from.
+    pub fn lines(&self) -> Vec<(Option<Site>, String)> {
+        let mut lines = Vec::new();
         for &block in &self.order {
-            write!(f, "Block {block}{}", if self.loop_span(block).is_some() { " (loop)" } else { "" })?;
-            self[block].predecessors.iter().try_for_each(|from| write!(f, " ← {from}"))?;
-            writeln!(f)?;
-            for &node in self[block].phis.iter().chain(&self[block].nodes) {
-                writeln!(f, "  {}", self.describe_in(block, node))?;
-            }
+            let mut heading = format!("Block {block}{}", if self.loop_span(block).is_some() { " (loop)" } else { "" });
+            heading.extend(self[block].predecessors.iter().map(|from| format!(" ← {from}")));
+            lines.push((None, heading));
+            let nodes = self[block].phis.iter().chain(&self[block].nodes);
+            lines.extend(nodes.map(|&node| (Some(self[node].site), format!("  {}", self.describe_in(block, node)))));
         }
-        Ok(())
+        lines
     }
 }

@@ -69,6 +69,15 @@ impl Vm {
         }
     }
 
+    /// Takes the exception for a handler that covers `pc`.
+    pub fn enter_handler(&self, function: Gc<Shared>, pc: u32, thrown: Thrown) -> JsResult {
+        let exception = self.take_exception(thrown)?;
+        if self.trace.borrow().is_empty() {
+            self.record_unwinding(function, pc);
+        }
+        Ok(exception)
+    }
+
     /// Finds the handler in `frame` for what was thrown at `pc`, and restores its context.
     #[cold]
     pub fn unwind(&self, frame: Frame, pc: u32, thrown: Thrown) -> JsResult<(u32, Value)> {
@@ -77,11 +86,8 @@ impl Vm {
             self.record_unwinding(function, pc);
             return Err(thrown);
         };
-        let exception = self.take_exception(thrown)?;
+        let exception = self.enter_handler(function, pc, thrown)?;
         function.caught.set(function.caught.get() | 1 << (handler.target % 32));
-        if self.trace.borrow().is_empty() {
-            self.record_unwinding(function, pc);
-        }
         frame.set(t8_bytecode::Reg::CONTEXT, frame.get(handler.context));
         Ok((handler.target, exception))
     }

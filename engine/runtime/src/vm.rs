@@ -40,6 +40,7 @@ pub struct Statistics {
     /// The number of the guard at which [`Vm::stress_countdown`] reaches zero.
     pub guards_granted: u64,
     pub last_rewrite: Option<RewriteRecord>,
+    pub events: Vec<t8_config::Event>,
 }
 
 /// The collector scans this struct, so a value kept directly in a field is a root.
@@ -64,6 +65,8 @@ pub struct Vm {
     pub(crate) orphan_shapes: Option<List<Gc<Shape>>>,
     pub(crate) realms: Option<List<Gc<Realm>>>,
     pub(crate) jobs: Option<List<QueuedJob>>,
+    /// The code that is being made in the background, oldest first.
+    pub compiling: Option<List<Gc<Code>>>,
     /// An object for other parts of the engine to keep values in that all realms share.
     pub registry: Option<crate::Obj>,
     pub(crate) exception: Cell<Value>,
@@ -136,6 +139,7 @@ impl Vm {
             orphan_shapes: None,
             realms: None,
             jobs: None,
+            compiling: None,
             registry: None,
             exception: Cell::new(Value::UNDEFINED),
             ending: RefCell::new(None),
@@ -212,7 +216,7 @@ impl Vm {
         self.states.get_mut().clear();
         self.megamorphic.clear();
         self.dependencies.take();
-        self.jobs = None;
+        (self.jobs, self.compiling) = (None, None);
         self.inherited_elements.set(false);
         self.begin_run(config);
     }

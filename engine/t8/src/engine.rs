@@ -36,6 +36,7 @@ impl Engine {
         t8_builtins::install(vm);
         t8_runtime::language::install(vm);
         crate::console::install(vm);
+        t8_tiering::install_natives(vm);
         vm.mark_known_natives();
     }
 
@@ -93,6 +94,7 @@ impl Engine {
             guards: statistics.guards_granted.wrapping_sub(vm.stress_countdown as u64),
             stress_points: statistics.stress_points,
             last_rewrite: statistics.last_rewrite,
+            events: statistics.events,
         }
     }
 }

@@ -1,17 +1,27 @@
 //! Decides which tier runs a function, and moves frames between tiers.
 
+mod background;
+mod compile;
+mod deoptimiser;
+mod inspect;
+mod natives;
+mod pipeline;
+mod policy;
+mod runtime_calls;
+mod stress;
+mod turbolizer;
+
+pub use natives::install_natives;
+
 use t8_config::Config;
 use t8_runtime::Hooks;
 
 pub fn hooks(config: &Config) -> Hooks {
     Hooks {
         interpret: t8_interpreter::entry(config.fast_paths),
-        linked: |_, _| {},
-        hot_call: |_, frame| frame.shared().budget.set(i32::MAX),
-        hot_loop: |_, frame, _, _| {
-            frame.shared().budget.set(i32::MAX);
-            None
-        },
-        discarded: |_, _| {},
+        linked: policy::linked,
+        hot_call: policy::hot_call,
+        hot_loop: policy::hot_loop,
+        discarded: policy::discarded,
     }
 }

@@ -1,0 +1,162 @@
+//! When to compile, and when a running loop changes tier.
+//!
+//! Code below the top tier spends its function's budget, and calls here when that runs out. What was spent is added
+//! to the function's heat, which is compared with the thresholds.
+
+use crate::compile::{self, Optimised};
+use crate::{background, natives, stress};
+use t8_bytecode::{FunctionKind, Instruction};
+use t8_config::{Thresholds, Tier};
+use t8_graph_builder::{Profile, Request};
+use t8_runtime::{Code, Frame, Gc, JsResult, Shared, Vm};
+use t8_sparkplug::BaselineCode;
+
+const OPTIMISERS: [Tier; 3] = [Tier::Maglev, Tier::Turboprop, Tier::Turbofan];
+
+/// The optimisers that the config has switched on, lowest first.
+pub fn optimisers(vm: &Vm) -> impl Iterator<Item = Tier> + use<> {
+    let thresholds = vm.config.thresholds;
+    OPTIMISERS.into_iter().filter(move |&tier| thresholds.of(tier).is_some())
+}
+
+/// The heat at which a function is due for an optimiser. Each loss of its code doubles the wait for better feedback.
+fn threshold(vm: &Vm, function: Gc<Shared>, tier: Tier) -> Option<u64> {
+    const MAX_DOUBLINGS: u32 = 6;
+    let (profile, base) = (Profile::of(function), u64::from(vm.config.thresholds.of(tier)?));
+    let forced = u64::from(Thresholds::FORCED);
+    let wait = match profile.discards.get() {
+        0 => base,
+        discards => base.max(forced) + (forced << discards.min(MAX_DOUBLINGS)) - forced,
+    };
+    (!profile.never_optimise.get()).then_some(wait)
+}
+
+/// The highest optimiser whose threshold the function has passed `times` over.
+fn due(vm: &Vm, function: Gc<Shared>, times: u64) -> Option<Tier> {
+    let heat = Profile::of(function).heat.get();
+    optimisers(vm).filter(|&tier| threshold(vm, function, tier).is_some_and(|wait| heat >= wait * times)).last()
+}
+
+fn entry_tier(function: Gc<Shared>) -> Option<Tier> {
+    function.optimised.get().map(|code| code.tier)
+}
+
+pub fn request(vm: &Vm, function: Gc<Shared>, tier: Tier, frame: Option<Frame>, osr_pc: Option<u32>) -> Request {
+    Request { function, tier, frame, has_feedback: true, osr_pc, counts_heat: optimisers(vm).any(|other| other > tier) }
+}
+
+pub fn linked(vm: &mut Vm, function: Gc<Shared>) {
+    if Tier::ALL[1..].iter().all(|&tier| vm.config.thresholds.of(tier).is_none()) || function.is_helper(&vm.config) {
+        return;
+    }
+    stress::start(vm);
+    compile_baseline_if_due(vm, function);
+    if let Some(tier) = due(vm, function, 1) {
+        compile::optimise(vm, Request { has_feedback: false, ..request(vm, function, tier, None, None) }, false);
+    }
+    grant(vm, function);
+}
+
+/// Adds what has been spent to the function's heat, and installs any code that is ready.
+fn take_stock(vm: &mut Vm, function: Gc<Shared>) {
+    let profile = Profile::of(function);
+    let spent = i64::from(profile.granted.replace(function.budget.get())) - i64::from(function.budget.get());
+    profile.heat.set(profile.heat.get().saturating_add_signed(spent));
+    background::collect(vm);
+    compile_baseline_if_due(vm, function);
+}
+
+fn compile_baseline_if_due(vm: &mut Vm, function: Gc<Shared>) {
+    let is_due = vm.config.thresholds.of(Tier::Sparkplug).is_some_and(|wait| Profile::of(function).heat.get() >= wait.into());
+    if is_due && function.baseline.get().is_none() && !function.is_helper(&vm.config) {
+        compile::baseline(vm, function);
+    }
+}
+
+/// Sets the budget to last until the next threshold, but not so long that a loop misses code that is there for it.
+fn grant(vm: &Vm, function: Gc<Shared>) {
+    let profile = Profile::of(function);
+    let baseline = vm.config.thresholds.of(Tier::Sparkplug).filter(|_| function.baseline.get().is_none()).map(u64::from);
+    let waits = optimisers(vm).filter_map(|tier| threshold(vm, function, tier)).chain(baseline);
+    let until = |wait: u64| wait.checked_sub(profile.heat.get()).filter(|&left| left > 0).unwrap_or(wait.max(Thresholds::FORCED.into()));
+    let awaits_call = function.kind != FunctionKind::TopLevel && due(vm, function, 1) > entry_tier(function) && !profile.is_compiling.get();
+    let budget = match waits.map(until).min() {
+        _ if natives::may_ask_for_osr(vm, function) => 0,
+        _ if awaits_call => Thresholds::CALL_HEAT as i32 - 1,
+        heat => heat.and_then(|heat| i32::try_from(heat - 1).ok()).unwrap_or(i32::MAX),
+    };
+    function.budget.set(budget);
+    profile.granted.set(budget);
+}
+
+pub fn discarded(vm: &Vm, code: Gc<Code>) {
+    let profile = Profile::of(code.function);
+    profile.discards.set(profile.discards.get() + 1);
+    profile.heat.set(0);
+    grant(vm, code.function);
+}
+
+/// Compiles the function for its next call, if a higher tier is due.
+fn compile_entry_if_due(vm: &mut Vm, function: Gc<Shared>, frame: Option<Frame>) {
+    if let Some(tier) = due(vm, function, 1).filter(|&tier| Some(tier) > entry_tier(function)) {
+        compile::optimise(vm, request(vm, function, tier, frame, None), true);
+    }
+}
+
+pub fn hot_call(vm: &mut Vm, frame: Frame) {
+    let function = frame.shared();
+    if function.is_helper(&vm.config) {
+        return function.budget.set(i32::MAX);
+    }
+    take_stock(vm, function);
+    compile_entry_if_due(vm, function, Some(frame));
+    grant(vm, function);
+}
+
+/// For a loop in optimised code: whether it should leave, so as to come back in a higher tier.
+pub fn hot_optimised_loop(vm: &mut Vm, code: Gc<Code>) -> bool {
+    let function = code.function;
+    // Once calls go to a higher tier, a loop that is still running here is a long one.
+    let is_behind = entry_tier(function) > Some(code.tier) || code.osr_pc.is_some();
+    take_stock(vm, function);
+    if !is_behind {
+        compile_entry_if_due(vm, function, None);
+    }
+    grant(vm, function);
+    is_behind && vm.config.osr && !Profile::of(function).is_compiling.get() && due(vm, function, 1) > Some(code.tier)
+}
+
+/// The best code for entering at this `JumpLoop`.
+fn osr_code(function: Gc<Shared>, pc: u32) -> Option<Gc<Code>> {
+    let all = std::iter::successors(function.osr.get(), |code| code.next.get());
+    all.filter(|code| code.osr_pc == Some(pc) && code.is_valid()).max_by_key(|code| code.tier)
+}
+
+pub fn hot_loop(vm: &mut Vm, frame: Frame, pc: u32, running: Tier) -> Option<JsResult> {
+    /// A function that is called again soon gets its entry compiled, and should not be compiled twice.
+    const OSR_DELAY: u64 = 3;
+    let function = frame.shared();
+    if function.is_helper(&vm.config) {
+        function.budget.set(i32::MAX);
+        return None;
+    }
+    take_stock(vm, function);
+    let delay = if function.kind == FunctionKind::TopLevel || entry_tier(function).is_some() { 1 } else { OSR_DELAY };
+    let (asked, best) = (natives::take_osr_request(vm), osr_code(function, pc).map(|code| code.tier));
+    if let Some(tier) = asked.or(due(vm, function, delay)).filter(|&tier| vm.config.osr && Some(tier) > best) {
+        compile::optimise(vm, request(vm, function, tier, Some(frame), Some(pc)), asked.is_none());
+    }
+    grant(vm, function);
+    let fits = |code: &Gc<Code>| frame.offset(Optimised::of(*code).stack_extent as usize) <= vm.stack_limit;
+    if let Some(code) = osr_code(function, pc).filter(fits) {
+        vm.statistics.tiers[code.tier as usize].osr_entries += 1;
+        let result = code.entry.get()?(vm, frame);
+        // The code may have been discarded meanwhile, and nothing else keeps it alive.
+        std::hint::black_box(code);
+        return Some(result);
+    }
+    let baseline = BaselineCode::of(frame).filter(|_| running == Tier::Ignition && vm.config.osr)?;
+    let Instruction::JumpLoop(header) = function.bytecode().instructions[pc as usize] else { return None };
+    vm.statistics.tiers[Tier::Sparkplug as usize].osr_entries += 1;
+    Some(vm.tick().and_then(|()| baseline.enter_loop(vm, frame, header.0)))
+}
