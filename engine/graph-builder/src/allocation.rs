@@ -107,7 +107,9 @@ impl Builder<'_> {
                 Some(constant) => ElementKind::of(constant),
                 None if kinds == Kinds::SMI => ElementKind::PackedSmi,
                 None if kinds == Kinds::NUMBER => ElementKind::PackedDouble,
-                None if !kinds.intersects(Kinds::NUMBER | Kinds::HOLE) || !seen.holds_only_numbers() => ElementKind::Packed,
+                None if !kinds.intersects(Kinds::NUMBER | Kinds::HOLE) || !seen.holds_only_numbers() => {
+                    ElementKind::Packed
+                }
                 None => guesses.then_some(seen)?,
             }))
         })?;

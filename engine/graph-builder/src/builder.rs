@@ -270,7 +270,10 @@ impl Builder<'_> {
         let is_live = |register| match register {
             Reg::CALLEE => true,
             Reg::CONTEXT => Some(environment[register.index()]) != closure_context,
-            _ => live.contains(register) || handler.is_some_and(|(live, saved)| live.contains(register) || saved == register),
+            _ => {
+                live.contains(register)
+                    || handler.is_some_and(|(live, saved)| live.contains(register) || saved == register)
+            }
         };
         let registers = (0..bytecode.frame_size).map(Reg).filter(|&register| is_live(register));
         let mut values: SmallVec<_> = registers.map(|register| (Slot(register.0), self.get(register))).collect();

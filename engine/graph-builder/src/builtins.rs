@@ -17,9 +17,11 @@ impl Builder<'_> {
     pub fn known_native(&mut self, call: Call) -> Option<NodeId> {
         use KnownNative::*;
         let callee = self.graph.as_value(call.callee)?;
-        let native = known(callee).filter(|_| callee.data::<Native>().is_some_and(|it| it.realm == self.frame.function.realm))?;
+        let native = known(callee)
+            .filter(|_| callee.data::<Native>().is_some_and(|it| it.realm == self.frame.function.realm))?;
         let takes_numbers = |this: &Self| {
-            !this.failed(DeoptReason::NotANumber) && call.arguments.iter().all(|&value| this.kinds(value).intersects(Kinds::NUMBER))
+            !this.failed(DeoptReason::NotANumber)
+                && call.arguments.iter().all(|&value| this.kinds(value).intersects(Kinds::NUMBER))
         };
         match (native, call.arguments) {
             (KnownNative::Call, [this, arguments @ ..]) => self.allow(Rule::FunctionCall).then(|| {
@@ -74,7 +76,8 @@ impl Builder<'_> {
             Op::BoxFloat64 | Op::BoxNumber => false,
             op => op.kinds() == Kinds::SMI || (op.kinds().contains(Kinds::SMI) && !self.failed(DeoptReason::NotASmi)),
         };
-        if matches!(native, Min | Max | Abs) && arguments.iter().all(may_be_int) && !self.failed(DeoptReason::Overflow) {
+        if matches!(native, Min | Max | Abs) && arguments.iter().all(may_be_int) && !self.failed(DeoptReason::Overflow)
+        {
             let first = self.int32(arguments[0]);
             let zero = self.graph.int32(0);
             let second = match arguments.get(1) {
@@ -90,7 +93,10 @@ impl Builder<'_> {
     }
 
     fn character(&mut self, native: KnownNative, string: NodeId, index: NodeId) -> Option<NodeId> {
-        if self.failed(DeoptReason::NotAString) || self.failed(DeoptReason::LostPrecision) || !self.speculate(Rule::StringCall) {
+        if self.failed(DeoptReason::NotAString)
+            || self.failed(DeoptReason::LostPrecision)
+            || !self.speculate(Rule::StringCall)
+        {
             return None;
         }
         self.check_is(string, Kinds::STRING, DeoptReason::NotAString);
@@ -110,7 +116,9 @@ impl Builder<'_> {
 
     fn array_method(&mut self, native: KnownNative, call: Call) -> Option<NodeId> {
         let shapes = self.likely_shapes.get(&call.this)?.clone();
-        let is_plain = shapes.iter().all(|shape| shape.kind() == Kind::Array && !shape.is_dictionary && shape.elements != ElementKind::Sparse);
+        let is_plain = shapes
+            .iter()
+            .all(|shape| shape.kind() == Kind::Array && !shape.is_dictionary && shape.elements != ElementKind::Sparse);
         let has_failed = self.failed(DeoptReason::WrongMap) || self.failed(DeoptReason::OutOfBounds);
         if !is_plain || has_failed || !self.vm.no_inherited_elements() || !self.speculate(Rule::ArrayCall) {
             return None;

@@ -29,7 +29,8 @@ impl Builder<'_> {
     pub fn call_site(&mut self, site: &CallSite) -> NodeId {
         let arguments: SmallVec<[_; 8]> = site.arguments.iter().map(|&register| self.get(register)).collect();
         let undefined = self.undefined();
-        let call = self.plain_call(self.get(site.callee), site.receiver.map_or(undefined, |at| self.get(at)), &arguments);
+        let call =
+            self.plain_call(self.get(site.callee), site.receiver.map_or(undefined, |at| self.get(at)), &arguments);
         self.call_with_feedback(Call { new_target: site.constructs.then(|| self.accumulator()), ..call }, site.slot)
     }
 
@@ -39,7 +40,13 @@ impl Builder<'_> {
     }
 
     /// `function.apply(receiver, arguments)` in an inlined call, whose arguments are known.
-    pub fn forward_arguments(&mut self, apply: NodeId, function: NodeId, receiver: NodeId, slot: Slot) -> Option<NodeId> {
+    pub fn forward_arguments(
+        &mut self,
+        apply: NodeId,
+        function: NodeId,
+        receiver: NodeId,
+        slot: Slot,
+    ) -> Option<NodeId> {
         let arguments = self.frame.arguments.clone()?;
         let expected = self.frame.function.realm.try_get(WellKnown::FunctionApply)?;
         (!self.failed(DeoptReason::WrongValue) && self.speculate(Rule::FunctionCall)).then(|| {
@@ -50,7 +57,9 @@ impl Builder<'_> {
 
     fn function_of(&self, callee: NodeId) -> Option<Gc<Shared>> {
         let constant = self.graph.as_value(callee).and_then(|value| Some(value.data::<Closure>()?.shared));
-        constant.or(self.closure_functions.get(&callee).copied()).filter(|shared| shared.realm == self.frame.function.realm)
+        constant
+            .or(self.closure_functions.get(&callee).copied())
+            .filter(|shared| shared.realm == self.frame.function.realm)
     }
 
     fn call_with_feedback(&mut self, mut call: Call, slot: Slot) -> NodeId {
@@ -69,7 +78,9 @@ impl Builder<'_> {
                 call.callee = constant;
             }
             CallTarget::Closures(function)
-                if function.realm == self.frame.function.realm && call.new_target.is_none() && self.speculate(Rule::KnownCall) =>
+                if function.realm == self.frame.function.realm
+                    && call.new_target.is_none()
+                    && self.speculate(Rule::KnownCall) =>
             {
                 self.check_is(call.callee, Kinds::CLOSURE, DeoptReason::WrongCallTarget);
                 let inputs = [self.load(Field::Fixed(CLOSURE_SHARED), call.callee), self.word(function.address())];
@@ -122,7 +133,11 @@ impl Builder<'_> {
             return self.inline(call, function, receiver);
         }
         let is_direct = self.allow(Rule::KnownCall);
-        self.emit_call(if is_direct { CallKind::Known(function.address() as u64) } else { CallKind::Any }, call, receiver)
+        self.emit_call(
+            if is_direct { CallKind::Known(function.address() as u64) } else { CallKind::Any },
+            call,
+            receiver,
+        )
     }
 
     pub fn emit_call(&mut self, kind: CallKind, call: Call, receiver: Option<NodeId>) -> NodeId {
@@ -178,13 +193,20 @@ impl Builder<'_> {
             || Profile::of(function).never_optimise.get()
             || self.callers.len() >= depth
             || self.graph.frames.len() >= Site::MAX_FRAMES
-            || frames().filter(|frame| frame.function == function).count() > usize::from(function.uses_actual_arguments.get())
+            || frames().filter(|frame| frame.function == function).count()
+                > usize::from(function.uses_actual_arguments.get())
         {
             return false;
         }
         // There are no call counts, so calls in loops, which are likely the hot ones, get more of the budget.
         let size = function.bytecode().instructions.len();
-        let share = if size <= TINY { 4 } else if frames().any(Activation::is_in_loop) { 2 } else { 1 };
+        let share = if size <= TINY {
+            4
+        } else if frames().any(Activation::is_in_loop) {
+            2
+        } else {
+            1
+        };
         size <= largest && self.inlined_instructions + size <= budget * share / 2
     }
 
@@ -193,7 +215,8 @@ impl Builder<'_> {
         self.inlined_instructions += function.bytecode().instructions.len();
         self.use_stack(call.offset + size.max(call.arguments.len() as u32));
         let constant = self.graph.as_value(call.callee).and_then(|value| Some(value.data::<Closure>()?.context));
-        let context = constant.map(|context| self.value(context)).or(self.enclosing_contexts.get(&call.callee).copied());
+        let context =
+            constant.map(|context| self.value(context)).or(self.enclosing_contexts.get(&call.callee).copied());
         let context = context.unwrap_or_else(|| self.load(Field::Fixed(CLOSURE_CONTEXT), call.callee));
 
         let mut frame = Activation::new(self.graph.frames.len(), function, vec![undefined; size as usize + 1]);
@@ -227,11 +250,16 @@ impl Builder<'_> {
     pub fn calls_out_in(&self, found: &Loop) -> bool {
         self.frame.bytecode.instructions[found.header as usize..found.end as usize].iter().any(|&instruction| {
             let Some(site) = CallSite::of(instruction) else {
-                return matches!(instruction, Instruction::CallRuntime(..) | Instruction::ForOfNext(..) | Instruction::ForInNext(_));
+                return matches!(
+                    instruction,
+                    Instruction::CallRuntime(..) | Instruction::ForOfNext(..) | Instruction::ForInNext(_)
+                );
             };
             match CallTarget::read(self.feedback(site.slot.0)) {
                 CallTarget::Nothing => false,
-                CallTarget::One(callee) if callee.kind() == Kind::Native => crate::builtins::known(callee.into()).is_none(),
+                CallTarget::One(callee) if callee.kind() == Kind::Native => {
+                    crate::builtins::known(callee.into()).is_none()
+                }
                 _ => true,
             }
         })

@@ -115,7 +115,8 @@ impl Builder<'_> {
             } else {
                 keeps_accumulator || live.contains_accumulator()
             };
-            self.frame.environment[index] = if is_live { self.phi(paths.iter().map(|path| path.1[index])) } else { undefined };
+            self.frame.environment[index] =
+                if is_live { self.phi(paths.iter().map(|path| path.1[index])) } else { undefined };
         }
     }
 
@@ -310,7 +311,9 @@ impl Builder<'_> {
                     let index = self.graph.int32(register.0.into());
                     self.emit(Op::Store(Field::Element), &[saved, index, self.get(register)]);
                 }
-                for (offset, value) in [(GENERATOR_RESUME_INDEX, index), (GENERATOR_STATE, GeneratorState::Suspended as u32)] {
+                for (offset, value) in
+                    [(GENERATOR_RESUME_INDEX, index), (GENERATOR_STATE, GeneratorState::Suspended as u32)]
+                {
                     let value = self.graph.int32(value as i32);
                     self.store(Field::GeneratorInt(offset), generator, value);
                 }

@@ -5,7 +5,9 @@ use crate::properties::shape_of;
 use t8_bytecode::CacheSlot;
 use t8_config::{DeoptReason, Fault, Rule};
 use t8_ir::{Field, Kinds, NodeId, Op};
-use t8_runtime::{Access, BinaryOp, Cache, CacheEntry, Comparison, ElementKind, Fact, Handler, Kind, Object, TypedKind};
+use t8_runtime::{
+    Access, BinaryOp, Cache, CacheEntry, Comparison, ElementKind, Fact, Handler, Kind, Object, TypedKind,
+};
 
 /// What elements of a kind may be, holes aside.
 pub(crate) fn contents(kind: ElementKind) -> Kinds {
@@ -34,7 +36,9 @@ impl Builder<'_> {
         let out_of_bounds = cache.entries().any(|entry| entry.out_of_bounds);
         let is_usable = |entry: CacheEntry| match entry.handler {
             Handler::TypedElement => {
-                !typed_kind(&entry).is_bigint() && typed_kind(&entry) != TypedKind::Float16 && !self.failed(DeoptReason::NotANumber)
+                !typed_kind(&entry).is_bigint()
+                    && typed_kind(&entry) != TypedKind::Float16
+                    && !self.failed(DeoptReason::NotANumber)
             }
             Handler::Character => !out_of_bounds || self.vm.no_inherited_elements(),
             _ if is_load => !out_of_bounds || self.vm.no_inherited_elements(),
@@ -57,7 +61,9 @@ impl Builder<'_> {
             let dense = cache.entries().filter(|entry| entry.handler == Handler::Element);
             let kind = dense.map(|entry| shape_of(&entry).elements).reduce(ElementKind::join);
             let groups = self.group(entries, |entry| (entry.handler, entry.offset));
-            return Some(self.by_shape(receiver, &groups, |this, entry| this.load_indexed(receiver, index, entry, kind)));
+            return Some(
+                self.by_shape(receiver, &groups, |this, entry| this.load_indexed(receiver, index, entry, kind)),
+            );
         }
         let groups = self.group(entries, |entry| match entry.handler {
             Handler::TypedElement => (entry.offset, None),
@@ -98,11 +104,18 @@ impl Builder<'_> {
         join
     }
 
-    fn load_indexed(&mut self, receiver: NodeId, index: NodeId, entry: &CacheEntry, kind: Option<ElementKind>) -> NodeId {
+    fn load_indexed(
+        &mut self,
+        receiver: NodeId,
+        index: NodeId,
+        entry: &CacheEntry,
+        kind: Option<ElementKind>,
+    ) -> NodeId {
         if entry.out_of_bounds && entry.handler != Handler::TypedElement {
             self.depend(Fact::NoInheritedElements);
         }
-        let length = self.load(if entry.handler == Handler::Character { Field::FixedLength } else { Field::Length }, receiver);
+        let length =
+            self.load(if entry.handler == Handler::Character { Field::FixedLength } else { Field::Length }, receiver);
         let join = self.within(index, length, entry.out_of_bounds);
         let value = match entry.handler {
             Handler::Character => {

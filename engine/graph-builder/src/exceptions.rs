@@ -35,7 +35,11 @@ impl Builder<'_> {
             let threw = self.emit(Op::Same, &[result, nothing]);
             let [thrown, returned] = self.branch(threw);
             let site = self.value(self.site().0 as i32);
-            let frame = if depth == 0 { &mut self.frame } else { self.callers.iter_mut().nth_back(depth - 1).expect("counted") };
+            let frame = if depth == 0 {
+                &mut self.frame
+            } else {
+                self.callers.iter_mut().nth_back(depth - 1).expect("counted")
+            };
             if let Some(block) = thrown {
                 let mut environment = frame.environment.clone();
                 environment[Reg::CONTEXT.index()] = environment[handler.context.index()];

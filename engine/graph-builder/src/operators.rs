@@ -42,7 +42,9 @@ impl Builder<'_> {
     pub fn binary(&mut self, op: BinaryOp, left: NodeId, right: NodeId, slot: Slot) -> Option<NodeId> {
         let seen = self.seen(slot, [left, right])?;
         if op == BinaryOp::Add && seen == Seen::STRING && self.speculate(Rule::StringConcat) {
-            [left, right].into_iter().for_each(|operand| self.check_is(operand, Kinds::STRING, DeoptReason::NotAString));
+            [left, right]
+                .into_iter()
+                .for_each(|operand| self.check_is(operand, Kinds::STRING, DeoptReason::NotAString));
             return Some(self.helper(Helper::Concat, &[left, right]));
         }
         self.arithmetic(op, [left, right], seen)
@@ -62,7 +64,11 @@ impl Builder<'_> {
                     if takes_int32s && !is_unboxed { self.int32(operand) } else { self.truncated(operand) }
                 });
                 let bits = self.int32_op(op, inputs);
-                if op == BinaryOp::ShiftRightLogical { self.box_uint32(bits, stays_int32) } else { self.emit(Op::BoxInt32, &[bits]) }
+                if op == BinaryOp::ShiftRightLogical {
+                    self.box_uint32(bits, stays_int32)
+                } else {
+                    self.emit(Op::BoxInt32, &[bits])
+                }
             });
         }
         if stays_int32 && op != BinaryOp::Exp && self.speculate(Rule::Int32Arithmetic) {
@@ -79,7 +85,8 @@ impl Builder<'_> {
             });
             let result = self.emit(Op::Float64(op), &inputs);
             // Where the lower tiers would often give a Smi, so must this code, or it spoils the feedback of others.
-            let is_often_whole = !seen.is_within(NUMBERS) || takes_int32s || matches!(op, BinaryOp::Mod | BinaryOp::Exp);
+            let is_often_whole =
+                !seen.is_within(NUMBERS) || takes_int32s || matches!(op, BinaryOp::Mod | BinaryOp::Exp);
             self.emit(if is_often_whole { Op::BoxNumber } else { Op::BoxFloat64 }, &[result])
         })
     }
@@ -168,7 +175,10 @@ impl Builder<'_> {
         if !self.allow(Rule::Equality) {
             return None;
         }
-        operands.into_iter().take(if is_strict { 1 } else { 2 }).for_each(|operand| self.check_is(operand, expected, reason));
+        operands
+            .into_iter()
+            .take(if is_strict { 1 } else { 2 })
+            .for_each(|operand| self.check_is(operand, expected, reason));
         let mut join = Join::new();
         if !is_strict && may_be_nullish {
             let is_nullish = self.is(operands[0], Kinds::NULLISH);

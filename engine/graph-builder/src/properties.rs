@@ -29,11 +29,18 @@ pub(crate) fn shape_of(entry: &CacheEntry) -> Gc<Shape> {
 impl Builder<'_> {
     fn primitive_kinds(&self, shape: Gc<Shape>) -> Option<Kinds> {
         let shapes = self.frame.function.realm.shapes();
-        [(shapes.number, Kinds::NUMBER), (shapes.string, Kinds::STRING)].iter().find(|row| row.0 == shape).map(|row| row.1)
+        [(shapes.number, Kinds::NUMBER), (shapes.string, Kinds::STRING)]
+            .iter()
+            .find(|row| row.0 == shape)
+            .map(|row| row.1)
     }
 
     /// Puts together the entries for which `action` is the same. Primitives come first, each alone.
-    pub fn group<T: PartialEq>(&self, entries: impl Iterator<Item = CacheEntry>, action: impl Fn(&CacheEntry) -> T) -> Groups {
+    pub fn group<T: PartialEq>(
+        &self,
+        entries: impl Iterator<Item = CacheEntry>,
+        action: impl Fn(&CacheEntry) -> T,
+    ) -> Groups {
         let mut groups = Groups::new();
         let action = |entry: &CacheEntry| (self.primitive_kinds(shape_of(entry)), action(entry));
         for entry in entries {
@@ -47,7 +54,12 @@ impl Builder<'_> {
     }
 
     /// Builds `body` for each group, and deoptimises if the receiver is in none.
-    pub fn by_shape(&mut self, receiver: NodeId, groups: &Groups, mut body: impl FnMut(&mut Self, &CacheEntry) -> NodeId) -> NodeId {
+    pub fn by_shape(
+        &mut self,
+        receiver: NodeId,
+        groups: &Groups,
+        mut body: impl FnMut(&mut Self, &CacheEntry) -> NodeId,
+    ) -> NodeId {
         let (mut join, mut shape) = (Join::new(), None);
         for (index, (shapes, entry)) in groups.iter().enumerate() {
             let matches = match self.primitive_kinds(shapes[0]) {
@@ -75,9 +87,18 @@ impl Builder<'_> {
     }
 
     /// A load, or a store of the accumulator. `key_node` is the key of a keyed access that has met only this name.
-    pub fn named(&mut self, access: Access, receiver: NodeId, key: Key, cache: CacheSlot, key_node: Option<NodeId>) -> Option<NodeId> {
+    pub fn named(
+        &mut self,
+        access: Access,
+        receiver: NodeId,
+        key: Key,
+        cache: CacheSlot,
+        key_node: Option<NodeId>,
+    ) -> Option<NodeId> {
         let cache = Cache::at(self.feedback(cache.0));
-        if let Some(constant) = (access == Access::Load && key_node.is_none()).then(|| self.own_constant(receiver, key)).flatten() {
+        if let Some(constant) =
+            (access == Access::Load && key_node.is_none()).then(|| self.own_constant(receiver, key)).flatten()
+        {
             return Some(constant);
         }
         if cache.entries().next().is_none() {

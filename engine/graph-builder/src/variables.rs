@@ -49,7 +49,9 @@ impl Builder<'_> {
         let context = self.context_at(depth);
         let constant = self.graph.as_value(context).and_then(|context| context.as_context()).filter(|_| is_immutable);
         match constant.map(|context| context.slots()[index as usize].get()) {
-            Some(value) if !value.is_hole() && !value.is_undefined() && self.allow(Rule::ContextConstant) => self.value(value),
+            Some(value) if !value.is_hole() && !value.is_undefined() && self.allow(Rule::ContextConstant) => {
+                self.value(value)
+            }
             _ => self.load(Field::ContextSlot(index), context),
         }
     }

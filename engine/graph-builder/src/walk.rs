@@ -155,7 +155,9 @@ impl Builder<'_> {
                 self.named(Access::Define, self.get(object), name(self, key), cache, None)?
             }
             GetKeyedProperty(object, cache) => self.keyed(Access::Load, self.get(object), accumulator, cache)?,
-            SetKeyedProperty(object, key, cache) => self.keyed(Access::Store, self.get(object), self.get(key), cache)?,
+            SetKeyedProperty(object, key, cache) => {
+                self.keyed(Access::Store, self.get(object), self.get(key), cache)?
+            }
             DefineKeyedOwnProperty(object, key, cache) => {
                 self.keyed(Access::Define, self.get(object), self.get(key), cache)?
             }

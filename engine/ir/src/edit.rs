@@ -118,7 +118,8 @@ impl Graph {
             let block = self.order[position];
             for index in 0..self[block].phis.len() {
                 let phi = self[block].phis[index];
-                let mut others = self[phi].inputs.iter().map(|&input| self.resolve(input)).filter(|&input| input != phi);
+                let mut others =
+                    self[phi].inputs.iter().map(|&input| self.resolve(input)).filter(|&input| input != phi);
                 let only = others.next().filter(|&first| !self.is_replaced(phi) && others.all(|other| other == first));
                 drop(others);
                 if let Some(only) = only {

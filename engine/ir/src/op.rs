@@ -217,9 +217,16 @@ pub enum Op {
     /// Gives the address of a copy of its inputs, for the helper that comes next.
     List,
     /// If `caught`, a throw gives zero rather than leaving the code.
-    Helper { helper: Helper, caught: bool },
+    Helper {
+        helper: Helper,
+        caught: bool,
+    },
     /// `(callee, new.target, this, arguments…)`, with the callee's frame this many slots above the code's own.
-    Call { kind: CallKind, offset: u32, caught: bool },
+    Call {
+        kind: CallKind,
+        offset: u32,
+        caught: bool,
+    },
     /// Takes the pending exception, given the site that threw it as a Smi.
     Catch,
     /// Spends fuel, and may collect garbage.
@@ -247,15 +254,29 @@ impl Op {
         match self {
             Phi(rep) => rep,
             Load(field, _) => field.rep(),
-            Constant(..) | Word(_) | FrameSlot(_) | BoxInt32 | BoxFloat64 | BoxNumber | BoxBool | OddballToNumber
-            | FromCharCode | Allocate(..) | Virtual(_) | Reserve | List | Helper { .. } | Call { .. } | Catch => Rep::Tagged,
-            Int32Constant(_) | UnboxInt32 | TruncateNumber | TruncateFloat64 | Float64ToInt32(_) | Clamp | Int32(..)
-            | Int32Min | Int32Max | CountLeadingZeros | CharCodeAt => Rep::Int32,
+            Constant(..)
+            | Word(_)
+            | FrameSlot(_)
+            | BoxInt32
+            | BoxFloat64
+            | BoxNumber
+            | BoxBool
+            | OddballToNumber
+            | FromCharCode
+            | Allocate(..)
+            | Virtual(_)
+            | Reserve
+            | List
+            | Helper { .. }
+            | Call { .. }
+            | Catch => Rep::Tagged,
+            Int32Constant(_) | UnboxInt32 | TruncateNumber | TruncateFloat64 | Float64ToInt32(_) | Clamp
+            | Int32(..) | Int32Min | Int32Max | CountLeadingZeros | CharCodeAt => Rep::Int32,
             Float64Constant(_) | UnboxNumber | Int32ToFloat64 | Uint32ToFloat64 | Float64(_) | Math(_) => Rep::Float64,
             BoolConstant(_) | CompareInt32(_) | CompareFloat64(_) | Below | Same | IsOneOf | Is(_) | StrictEqual
             | ToBoolean | Not => Rep::Bool,
-            Check(_) | Store(_) | Tick | Heat(_) | LoopEntry | AssertType | Goto | Branch | Switch | Return | Deopt(_)
-            | Unreachable => Rep::None,
+            Check(_) | Store(_) | Tick | Heat(_) | LoopEntry | AssertType | Goto | Branch | Switch | Return
+            | Deopt(_) | Unreachable => Rep::None,
         }
     }
 
@@ -324,7 +345,9 @@ impl Op {
         match self {
             Op::Helper { helper, .. } => helper.effects() != Effects::None,
             Op::LoopEntry => false,
-            _ => self.rep() == Rep::None || self.is_guard() || matches!(self, Op::Call { .. } | Op::Catch | Op::Reserve),
+            _ => {
+                self.rep() == Rep::None || self.is_guard() || matches!(self, Op::Call { .. } | Op::Catch | Op::Reserve)
+            }
         }
     }
 
@@ -348,7 +371,7 @@ impl Op {
             Op::BoxFloat64 | Op::BoxNumber | Op::OddballToNumber => Kinds::NUMBER,
             Op::BoxBool => Kinds::BOOLEAN,
             Op::FromCharCode => Kinds::STRING,
-                        Op::Helper { helper, .. } => match helper {
+            Op::Helper { helper, .. } => match helper {
                 Compare | InstanceOf | HasInPrototypeChain | In | Delete => Kinds::BOOLEAN,
                 Concat | ToString | TypeOf => Kinds::STRING,
                 CreateArrayLiteral | CreateConstantArray | CreateRest => Kinds::ARRAY,

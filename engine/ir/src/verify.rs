@@ -68,7 +68,10 @@ impl Verifier<'_> {
         let graph = self.graph;
         for (rank, &node) in graph[block].phis.iter().chain(&graph[block].nodes).enumerate() {
             let (op, inputs, is_phi) = (graph.op(node), &graph[node].inputs, rank < graph[block].phis.len());
-            ensure!(!is_phi || inputs.len() == graph[block].predecessors.len(), "{node} has the wrong number of inputs");
+            ensure!(
+                !is_phi || inputs.len() == graph[block].predecessors.len(),
+                "{node} has the wrong number of inputs"
+            );
             for (index, &input) in inputs.iter().enumerate() {
                 let (at, rank) = if is_phi { (graph[block].predecessors[index], usize::MAX) } else { (block, rank) };
                 ensure!(self.is_defined(input, at, rank), "{node} uses {input}, which is not defined there");

@@ -30,9 +30,11 @@ impl Lowering<'_> {
     }
 
     pub fn prologue(&mut self) {
-        let Linkage { tier, code, parameter_count, uses_actual_arguments, is_osr, interpret, .. } = self.program.linkage;
+        let Linkage { tier, code, parameter_count, uses_actual_arguments, is_osr, interpret, .. } =
+            self.program.linkage;
         if !is_osr {
-            let (end, limit) = (self.above_frame(self.graph.stack_extent), self.load(Storage::I64, at(Operand::Vm, VM_STACK_LIMIT)));
+            let (end, limit) =
+                (self.above_frame(self.graph.stack_extent), self.load(Storage::I64, at(Operand::Vm, VM_STACK_LIMIT)));
             let (near_limit, has_room) = (self.cold_label(), self.label());
             self.push(Instruction::Branch(test64(Test::Below, limit, end), [near_limit, has_room]));
             self.start(near_limit);
@@ -176,6 +178,11 @@ impl Lowering<'_> {
         let function = self.load(Storage::I64, at(callee, CLOSURE_SHARED));
         let realm = self.load(Storage::I64, at(function, SHARED_REALM));
         self.jump_if(!test64(Test::Equal, realm, Operand::Bits(self.program.linkage.realm)), other);
-        self.either(Width::I64, other, |this| this.load(Storage::I64, at(function, SHARED_ENTRY)), |_| helper(Helper::CallFrame))
+        self.either(
+            Width::I64,
+            other,
+            |this| this.load(Storage::I64, at(function, SHARED_ENTRY)),
+            |_| helper(Helper::CallFrame),
+        )
     }
 }

@@ -96,7 +96,12 @@ impl Lowering<'_> {
             Op::BoolConstant(_) | Op::Phi(_) => !test32(Test::Equal, self.operand(node), ZERO),
             Op::CompareInt32(comparison) | Op::CompareFloat64(comparison) => {
                 let (left, right) = pair(self);
-                compare(comparison, if graph.rep(graph.input(node, 0)) == Rep::Int32 { Width::I32 } else { Width::F64 }, left, right)
+                compare(
+                    comparison,
+                    if graph.rep(graph.input(node, 0)) == Rep::Int32 { Width::I32 } else { Width::F64 },
+                    left,
+                    right,
+                )
             }
             Op::Below => {
                 let (left, right) = pair(self);
@@ -125,7 +130,9 @@ impl Lowering<'_> {
     fn is(&mut self, decision: &mut Decision, node: NodeId, kinds: Kinds) -> Condition {
         let (subject, possible) = (self.operand(node), self.graph.op(node).kinds());
         // It may take fewer tests to show what the value is not.
-        let cost = |kinds: Kinds| parts(kinds).len() + usize::from(kinds.intersects(Kinds::CELL) && !kinds.contains(Kinds::CELL));
+        let cost = |kinds: Kinds| {
+            parts(kinds).len() + usize::from(kinds.intersects(Kinds::CELL) && !kinds.contains(Kinds::CELL))
+        };
         let answer = cost(kinds & possible) <= cost(possible - kinds);
         let mut parts = parts(if answer { kinds & possible } else { possible - kinds });
         let last = parts.pop();
@@ -184,7 +191,11 @@ impl Lowering<'_> {
             }
             let magnitude = self.unary(Unary::Abs, subject);
             let is_faulty = self.rewrites.planted(Fault::NanIsTruthy);
-            return if is_faulty { !test(Test::Equal, Width::F64, magnitude, ZERO) } else { test(Test::Less, Width::F64, ZERO, magnitude) };
+            return if is_faulty {
+                !test(Test::Equal, Width::F64, magnitude, ZERO)
+            } else {
+                test(Test::Less, Width::F64, ZERO, magnitude)
+            };
         }
         if is_inline && self.graph.op(node).kinds() == Kinds::BOOLEAN {
             return is_true(subject);

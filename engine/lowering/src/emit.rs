@@ -1,6 +1,8 @@
 //! Writing low-level instructions.
 
-use crate::{Address, Binary, Block, Condition, Instruction, Label, Operand, Program, Storage, Test, Unary, Var, Width};
+use crate::{
+    Address, Binary, Block, Condition, Instruction, Label, Operand, Program, Storage, Test, Unary, Var, Width,
+};
 use t8_config::{Rewrites, Rule};
 use t8_ir::{Graph, Site, StateId};
 use t8_runtime::Value;

@@ -98,7 +98,9 @@ impl Lowering<'_> {
             Op::FrameSlot(register) => return Place::Frame(register),
             Op::Virtual(bytes) => return Place::Object(node, bytes),
             Op::BoxInt32 if is_variable() && self.rewrites.allow(Rule::DeoptUnboxed, self.site.0) => unboxed(),
-            Op::BoxFloat64 | Op::BoxNumber if is_variable() && self.rewrites.allow(Rule::DeoptUnboxedDouble, self.site.0) => {
+            Op::BoxFloat64 | Op::BoxNumber
+                if is_variable() && self.rewrites.allow(Rule::DeoptUnboxedDouble, self.site.0) =>
+            {
                 unboxed()
             }
             _ => node,

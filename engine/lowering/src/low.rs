@@ -214,7 +214,12 @@ impl Instruction {
     pub fn result(&self) -> Option<Var> {
         use Instruction::*;
         match *self {
-            Binary(var, ..) | Checked(var, ..) | Unary(var, ..) | Select(var, ..) | Load(var, ..) | Scratch(var)
+            Binary(var, ..)
+            | Checked(var, ..)
+            | Unary(var, ..)
+            | Select(var, ..)
+            | Load(var, ..)
+            | Scratch(var)
             | Call(var, ..) => Some(var),
             _ => None,
         }
@@ -231,12 +236,18 @@ impl Instruction {
     pub fn for_each_use(&self, mut visit: impl FnMut(Var)) {
         use Instruction::*;
         let mut visit = |operands: &[Operand]| {
-            operands.iter().for_each(|operand| if let Operand::Var(var) = *operand { visit(var) });
+            operands.iter().for_each(|operand| {
+                if let Operand::Var(var) = *operand {
+                    visit(var)
+                }
+            });
         };
         let parts = |address: &Address| [address.base, address.index.map_or(Operand::Vm, Operand::Var)];
         match self {
             Binary(_, _, operands) | Checked(_, _, operands, _) => visit(operands),
-            Unary(_, _, operand) | PreservingCall(_, operand) | Switch(operand, _) | Return(operand) => visit(&[*operand]),
+            Unary(_, _, operand) | PreservingCall(_, operand) | Switch(operand, _) | Return(operand) => {
+                visit(&[*operand])
+            }
             Select(_, condition, operands) => [&condition.operands, operands].into_iter().for_each(|pair| visit(pair)),
             Load(_, _, address) => visit(&parts(address)),
             Store(_, address, value) => [&parts(address)[..], &[*value]].into_iter().for_each(visit),

@@ -39,16 +39,22 @@ impl Lowering<'_> {
             Op::Reserve => {
                 let (elements, index) = (self.input(node, 1), self.input(node, 2));
                 let capacity = self.load(Storage::I32, at(elements, LENGTH));
-                self.unless(Width::I64, !test32(Test::Below, index, capacity), |_| elements, |this| {
-                    let object = this.input(node, 0);
-                    this.preserving_call(routine!(grow_elements), object)
-                })
+                self.unless(
+                    Width::I64,
+                    !test32(Test::Below, index, capacity),
+                    |_| elements,
+                    |this| {
+                        let object = this.input(node, 0);
+                        this.preserving_call(routine!(grow_elements), object)
+                    },
+                )
             }
             Op::CharCodeAt => self.code_unit(node),
             _ => {
                 let unit = self.input(node, 0);
                 let unit = self.int32(Binary::And, unit, int(0xffff));
-                let from_table = |this: &mut Self| this.load(Storage::I64, indexed(Operand::Vm, unit, 3, VM_SINGLE_CHARACTERS));
+                let from_table =
+                    |this: &mut Self| this.load(Storage::I64, indexed(Operand::Vm, unit, 3, VM_SINGLE_CHARACTERS));
                 self.unless(Width::I64, !test32(Test::Below, unit, int(256)), from_table, |this| {
                     let unit = this.unary(Unary::Widen, unit);
                     this.preserving_call(routine!(from_char_code), unit)
@@ -92,7 +98,9 @@ impl Lowering<'_> {
 
     fn code_unit(&mut self, node: NodeId) -> Operand {
         let (string, index) = (self.input(node, 0), self.input(node, 1));
-        let has = |this: &mut Self, flag: u8| test32(Test::Overlaps, this.load(Storage::U8, at(string, FLAGS)), int(flag.into()));
+        let has = |this: &mut Self, flag: u8| {
+            test32(Test::Overlaps, this.load(Storage::U8, at(string, FLAGS)), int(flag.into()))
+        };
         let is_rope = has(self, Str::ROPE);
         self.rarely(is_rope, |this| _ = this.preserving_call(routine!(flatten), string));
         let (characters, wide) = (self.load(Storage::I64, at(string, STRING_CHARACTERS)), self.label());

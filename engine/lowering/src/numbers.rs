@@ -79,18 +79,28 @@ impl Lowering<'_> {
             Op::UnboxNumber => {
                 let smi = self.label();
                 self.jump_if(!test64(Test::Below, left, TAG), smi);
-                self.either(Width::F64, smi, |this| this.unbox_double(left), |this| {
-                    let whole = this.unary(Unary::Narrow, left);
-                    this.unary(Unary::IntToFloat, whole)
-                })
+                self.either(
+                    Width::F64,
+                    smi,
+                    |this| this.unbox_double(left),
+                    |this| {
+                        let whole = this.unary(Unary::Narrow, left);
+                        this.unary(Unary::IntToFloat, whole)
+                    },
+                )
             }
             Op::TruncateNumber => {
                 let double = self.label();
                 self.jump_if(test64(Test::Below, left, TAG), double);
-                self.either(Width::I32, double, |this| this.unary(Unary::Narrow, left), |this| {
-                    let number = this.unbox_double(left);
-                    this.truncate(number)
-                })
+                self.either(
+                    Width::I32,
+                    double,
+                    |this| this.unary(Unary::Narrow, left),
+                    |this| {
+                        let number = this.unbox_double(left);
+                        this.truncate(number)
+                    },
+                )
             }
             Op::OddballToNumber => {
                 let low_bit = self.int64(Binary::And, left, Operand::Bits(1));
@@ -119,7 +129,9 @@ impl Lowering<'_> {
             Op::Int32Min => self.select(Width::I32, test32(Test::Less, left, right), left, right),
             Op::Int32Max => self.select(Width::I32, test32(Test::Less, left, right), right, left),
             Op::CountLeadingZeros => self.unary(Unary::CountLeadingZeros, left),
-            Op::Float64(op @ (BinaryOp::Mod | BinaryOp::Exp)) => self.float_call(routine!(float64), op as u64, [left, right]),
+            Op::Float64(op @ (BinaryOp::Mod | BinaryOp::Exp)) => {
+                self.float_call(routine!(float64), op as u64, [left, right])
+            }
             Op::Float64(op) => self.binary(Width::F64, machine_op(op), left, right),
             Op::Math(function) => self.math(function, left, right),
             _ => unreachable!("{op} is lowered elsewhere"),
@@ -150,7 +162,8 @@ impl Lowering<'_> {
     fn clamp(&mut self, number: Operand) -> Operand {
         let long = if can_round() && self.allow(Rule::LowerClamp) {
             let number = self.select(Width::F64, test(Test::Less, Width::F64, ZERO, number), number, ZERO);
-            let number = self.select(Width::F64, test(Test::Less, Width::F64, number, float(255.0)), number, float(255.0));
+            let number =
+                self.select(Width::F64, test(Test::Less, Width::F64, number, float(255.0)), number, float(255.0));
             let whole = self.unary(Unary::RoundToEven, number);
             self.unary(Unary::FloatToLong, whole)
         } else {
@@ -186,7 +199,12 @@ impl Lowering<'_> {
                 let difference = self.binary(Width::F64, Binary::Sub, first, second);
                 let distance = self.unary(Unary::Abs, difference);
                 let takes_first = if function == Min { is_less(first, second) } else { is_less(second, first) };
-                self.unless(Width::F64, !is_less(ZERO, distance), |this| this.select(Width::F64, takes_first, first, second), by_call)
+                self.unless(
+                    Width::F64,
+                    !is_less(ZERO, distance),
+                    |this| this.select(Width::F64, takes_first, first, second),
+                    by_call,
+                )
             }
             _ => by_call(self),
         }
@@ -209,7 +227,10 @@ impl Lowering<'_> {
             }
             return self.unary(Unary::Narrow, smi);
         }
-        if matches!(op, BinaryOp::Div | BinaryOp::Mod) && checks.contains(Checks::OVERFLOW) && constant(right).is_none_or(|by| by == 0) {
+        if matches!(op, BinaryOp::Div | BinaryOp::Mod)
+            && checks.contains(Checks::OVERFLOW)
+            && constant(right).is_none_or(|by| by == 0)
+        {
             self.deopt_if(test32(Test::Equal, right, ZERO), DeoptReason::DivisionByZero);
         }
         let result = match op {

@@ -40,7 +40,12 @@ impl Program {
         let text = match instruction {
             Start(label) => {
                 let block = self.block(*label);
-                return format!("l{}({}):{}", label.0, vars(&block.parameters), if block.is_cold { " cold" } else { "" });
+                return format!(
+                    "l{}({}):{}",
+                    label.0,
+                    vars(&block.parameters),
+                    if block.is_cold { " cold" } else { "" }
+                );
             }
             Binary(_, op, operands) | Checked(_, op, operands, _) => format!("{op:?} {}", list(operands)),
             Unary(_, op, operand) => format!("{op:?} {operand}"),
@@ -53,7 +58,9 @@ impl Program {
             ExitIf(condition, _) => format!("If {condition}"),
             Jump(label, arguments) => format!("Jump l{}({})", label.0, list(arguments)),
             Branch(condition, [then, otherwise]) => format!("Branch {condition}, l{}, l{}", then.0, otherwise.0),
-            Switch(index, labels) => labels.iter().fold(format!("Switch {index}"), |text, label| format!("{text}, l{}", label.0)),
+            Switch(index, labels) => {
+                labels.iter().fold(format!("Switch {index}"), |text, label| format!("{text}, l{}", label.0))
+            }
             Return(value) => format!("Return {value}"),
             Exit(_) => "Always".to_owned(),
             Trap => "Trap".to_owned(),

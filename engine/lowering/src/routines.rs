@@ -67,5 +67,9 @@ pub extern "C" fn checked_int32(_: &mut Vm, op: BinaryOp, left: i32, right: i32)
 }
 
 pub extern "C" fn wrapping_int32(_: &mut Vm, op: BinaryOp, left: i32, right: i32) -> Value {
-    Value::int(if op == BinaryOp::Mul { left.wrapping_mul(right) } else { to_int32(op.on_numbers(left.into(), right.into())) })
+    Value::int(if op == BinaryOp::Mul {
+        left.wrapping_mul(right)
+    } else {
+        to_int32(op.on_numbers(left.into(), right.into()))
+    })
 }

@@ -30,7 +30,8 @@ pub fn lower(graph: &Graph, linkage: Linkage, rewrites: &mut Rewrites) -> Progra
         linkage,
     };
     let results = vec![None; graph.nodes.len()];
-    let mut lowering = Lowering { graph, rewrites, program, results, site: Site::default(), is_cold: false, last_snapshot: None };
+    let mut lowering =
+        Lowering { graph, rewrites, program, results, site: Site::default(), is_cold: false, last_snapshot: None };
     let mut labels = vec![None; graph.blocks.len()];
     // A block that only passes control on is left out.
     let order: Vec<_> = graph.order.iter().copied().filter(|&block| passes_on(graph, block).is_none()).collect();
@@ -109,8 +110,12 @@ impl Lowering<'_> {
                 self.decide(self.graph.input(node, 0), false, Target::Exit(exit));
                 None
             }
-            Op::Load(..) | Op::Store(_) | Op::Allocate(..) | Op::Reserve | Op::CharCodeAt | Op::FromCharCode => self.memory(node),
-            Op::List | Op::Helper { .. } | Op::Call { .. } | Op::Catch | Op::Tick | Op::Heat(_) | Op::AssertType => self.calling(node),
+            Op::Load(..) | Op::Store(_) | Op::Allocate(..) | Op::Reserve | Op::CharCodeAt | Op::FromCharCode => {
+                self.memory(node)
+            }
+            Op::List | Op::Helper { .. } | Op::Call { .. } | Op::Catch | Op::Tick | Op::Heat(_) | Op::AssertType => {
+                self.calling(node)
+            }
             _ => Some(self.number(node)),
         }
     }
@@ -120,7 +125,8 @@ impl Lowering<'_> {
         let (graph, node) = (self.graph, self.graph.control(block));
         let successors = &graph[block].successors;
         let is_cold = self.is_cold;
-        let follows = |to: BlockId| Some(to) == next && graph[to].predecessors.len() == 1 && graph[to].is_cold == is_cold;
+        let follows =
+            |to: BlockId| Some(to) == next && graph[to].predecessors.len() == 1 && graph[to].is_cold == is_cold;
         match graph.op(node) {
             Op::Goto if follows(successors[0]) => return true,
             Op::Goto => {
@@ -131,7 +137,8 @@ impl Lowering<'_> {
             }
             Op::Branch => {
                 let jumps_if = follows(successors[1]) || graph[successors[0]].is_cold;
-                let (away, onwards) = if jumps_if { (successors[0], successors[1]) } else { (successors[1], successors[0]) };
+                let (away, onwards) =
+                    if jumps_if { (successors[0], successors[1]) } else { (successors[1], successors[0]) };
                 let away = self.label_of(labels, away);
                 self.decide(graph.input(node, 0), jumps_if, Target::Label(away));
                 if follows(onwards) {
@@ -141,7 +148,8 @@ impl Lowering<'_> {
                 self.jump(onwards, &[]);
             }
             Op::Switch => {
-                let (index, targets) = (self.input(node, 0), successors.iter().map(|&to| self.label_of(labels, to)).collect());
+                let (index, targets) =
+                    (self.input(node, 0), successors.iter().map(|&to| self.label_of(labels, to)).collect());
                 self.push(Instruction::Switch(index, targets));
             }
             Op::Return => {

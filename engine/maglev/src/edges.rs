@@ -16,7 +16,8 @@ impl Emitter<'_> {
         for (register, var) in self.contents.iter().filter(|&(_, var)| self.lifetimes.is_live_into(var, target)) {
             contents.put(register, var, self.contents.is_saved(register));
         }
-        let is_loop = self.lifetimes.loop_end(target).inspect(|&end| self.keep_for_loop(&mut contents, target, end)).is_some();
+        let is_loop =
+            self.lifetimes.loop_end(target).inspect(|&end| self.keep_for_loop(&mut contents, target, end)).is_some();
         for (&parameter, &argument) in self.program.block(target).parameters.iter().zip(arguments) {
             let usable = self.usable_for(parameter);
             let free = self.preferred(parameter, usable & !contents.occupied());
@@ -51,7 +52,8 @@ impl Emitter<'_> {
         self.entry_contents[target.0 as usize] = Some(wanted);
         let (mut moves, parameters) = (Moves::new(), &self.program.block(target).parameters);
         for (&parameter, &argument) in parameters.iter().zip(arguments) {
-            moves.push((wanted.find(parameter).map_or(self.slot(parameter), Location::Register), self.locate(argument)));
+            moves
+                .push((wanted.find(parameter).map_or(self.slot(parameter), Location::Register), self.locate(argument)));
         }
         for (register, var) in wanted.iter().filter(|(_, var)| !parameters.contains(var)) {
             moves.push((Location::Register(register), self.locate(Operand::Var(var))));
@@ -66,7 +68,8 @@ impl Emitter<'_> {
     }
 
     pub fn make_edge_moves(&mut self, moves: Moves) {
-        let is_faulty = self.rewrites.planted(Fault::ParallelMoveCycle) && self.rewrites.is_enabled(Rule::KeepAcrossEdge);
+        let is_faulty =
+            self.rewrites.planted(Fault::ParallelMoveCycle) && self.rewrites.is_enabled(Rule::KeepAcrossEdge);
         copy_all(&mut self.assembler, moves, !is_faulty);
     }
 

@@ -35,7 +35,9 @@ macro_rules! integer {
 impl Emitter<'_> {
     pub fn instruction(&mut self, instruction: &Instruction) {
         match *instruction {
-            Instruction::Binary(var, op, operands) if self.program.width(var) == Width::F64 => self.float(var, op, operands),
+            Instruction::Binary(var, op, operands) if self.program.width(var) == Width::F64 => {
+                self.float(var, op, operands)
+            }
             Instruction::Binary(var, op @ (Binary::Div | Binary::Rem), [left, right]) => {
                 self.copy_to(RCX, right);
                 self.copy_to(RAX, left);
@@ -195,7 +197,8 @@ impl Emitter<'_> {
     /// Sets the flags, and gives the one that says whether the condition holds.
     fn test(&mut self, Condition { test, is_negated, width, operands: [left, right] }: Condition) -> Flag {
         let flag = if width == Width::F64 {
-            let (left, right) = (self.read(left, FLOAT_SCRATCH[0]) - FLOATS, self.read(right, FLOAT_SCRATCH[1]) - FLOATS);
+            let (left, right) =
+                (self.read(left, FLOAT_SCRATCH[0]) - FLOATS, self.read(right, FLOAT_SCRATCH[1]) - FLOATS);
             asm!(self.assembler; ucomisd Rx(right), Rx(left));
             match test {
                 Test::Less => ABOVE,
@@ -207,7 +210,11 @@ impl Emitter<'_> {
             }
         } else {
             let (left, right) = (self.read(left, RAX), self.immediate_or_register(width, right));
-            if test == Test::Overlaps { integer!(self, test, width, left, right) } else { integer!(self, cmp, width, left, right) }
+            if test == Test::Overlaps {
+                integer!(self, test, width, left, right)
+            } else {
+                integer!(self, cmp, width, left, right)
+            }
             match test {
                 Test::Equal => EQUAL,
                 Test::Less => LESS,
@@ -284,7 +291,8 @@ impl Emitter<'_> {
         moves.retain(|(to, from)| to != from);
         self.release_dead();
         let keeps = self.contents.occupied() & CALLEE_SAVED != 0 && self.allow(Rule::KeepAcrossCall);
-        each(self.contents.occupied() & if keeps { !CALLEE_SAVED } else { u32::MAX }).for_each(|register| self.evict(register));
+        each(self.contents.occupied() & if keeps { !CALLEE_SAVED } else { u32::MAX })
+            .for_each(|register| self.evict(register));
         copy_all(&mut self.assembler, moves, true);
         asm!(self.assembler; call Rq(TARGET));
         self.result(var, RAX);

@@ -31,13 +31,18 @@ impl Lifetimes {
         for (position, instruction) in (0..).zip(&program.instructions) {
             calls_before.push(calls);
             match *instruction {
-                Instruction::Start(label) => (blocks[label.0 as usize].0, is_cold) = (position, program.block(label).is_cold),
-                Instruction::Jump(label, _) if blocks[label.0 as usize].0 < position => blocks[label.0 as usize].1 = Some(position),
+                Instruction::Start(label) => {
+                    (blocks[label.0 as usize].0, is_cold) = (position, program.block(label).is_cold)
+                }
+                Instruction::Jump(label, _) if blocks[label.0 as usize].0 < position => {
+                    blocks[label.0 as usize].1 = Some(position)
+                }
                 Instruction::Call(..) if !is_cold => calls += 1,
                 _ => {}
             }
         }
-        let mut lifetimes = Lifetimes { vars: vec![Lifetime::default(); program.widths.len()], blocks, calls_before, slots: 0 };
+        let mut lifetimes =
+            Lifetimes { vars: vec![Lifetime::default(); program.widths.len()], blocks, calls_before, slots: 0 };
         let defined = lifetimes.find_intervals(program);
         lifetimes.assign_slots(&defined);
         lifetimes

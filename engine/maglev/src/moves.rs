@@ -26,7 +26,9 @@ pub fn copy(assembler: &mut Assembler, to: Location, from: Location) {
     let offset = |slot: u16| 8 * i32::from(slot);
     match (to, from) {
         _ if to == from => {}
-        (Register(to @ FLOATS..), Register(from @ FLOATS..)) => asm!(assembler; movaps Rx(to - FLOATS), Rx(from - FLOATS)),
+        (Register(to @ FLOATS..), Register(from @ FLOATS..)) => {
+            asm!(assembler; movaps Rx(to - FLOATS), Rx(from - FLOATS))
+        }
         (Register(to @ FLOATS..), Register(from)) => asm!(assembler; movq Rx(to - FLOATS), Rq(from)),
         (Register(to), Register(from @ FLOATS..)) => asm!(assembler; movq Rq(to), Rx(from - FLOATS)),
         (Register(to), Register(from)) => asm!(assembler; mov Rq(to), Rq(from)),

@@ -64,7 +64,10 @@ pub fn emit(program: &Program, few_registers: bool, rewrites: &mut Rewrites) -> 
         exit_words: Vec::with_capacity(program.exits.len()),
     };
     emitter.entry_contents[0] = Some(Contents::EMPTY);
-    let starts = program.instructions.iter().filter_map(|start| if let Instruction::Start(label) = *start { Some(label) } else { None });
+    let starts = program
+        .instructions
+        .iter()
+        .filter_map(|start| if let Instruction::Start(label) = *start { Some(label) } else { None });
     let (mut sites, mut later) = (Vec::new(), Vec::new());
     for label in starts {
         if program.block(label).is_cold || !emitter.block(label, &mut sites) {

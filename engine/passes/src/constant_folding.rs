@@ -155,7 +155,9 @@ fn identity(context: &Context, op: Op, left: NodeId, right: NodeId) -> Option<Fo
         | (And, Op::Int32Constant(-1)) => true,
         (Mul | Div, Op::Float64Constant(bits)) => bits == 1f64.to_bits(),
         (Sub, Op::Float64Constant(0)) => true,
-        (Add, Op::Float64Constant(bits)) => bits == (-0f64).to_bits() || (bits == 0 && context.planted(Fault::FoldAddZero)),
+        (Add, Op::Float64Constant(bits)) => {
+            bits == (-0f64).to_bits() || (bits == 0 && context.planted(Fault::FoldAddZero))
+        }
         _ => false,
     };
     match op {
@@ -163,7 +165,9 @@ fn identity(context: &Context, op: Op, left: NodeId, right: NodeId) -> Option<Fo
         Op::Int32(op, _) | Op::Float64(op) if op.commutes() && is_neutral(op, left) => Some(Node(right)),
         Op::Int32(Or | And, _) | Op::Int32Min | Op::Int32Max if left == right => Some(Node(left)),
         Op::Int32(Sub | Xor, _) if left == right => Some(int32(0)),
-        Op::Math(Ceil | Floor | Round | Trunc) if matches!(graph.op(left), Op::Int32ToFloat64 | Op::Uint32ToFloat64) => {
+        Op::Math(Ceil | Floor | Round | Trunc)
+            if matches!(graph.op(left), Op::Int32ToFloat64 | Op::Uint32ToFloat64) =>
+        {
             Some(Node(left))
         }
         _ => None,
@@ -187,7 +191,9 @@ fn condition(graph: &Graph, node: NodeId, left: NodeId, right: NodeId) -> Option
         (Op::CompareInt32(comparison), _) if left == right => boolean(comparison.test(0, 0)),
         (Op::CompareInt32(comparison), _) => boolean(ints.map(|(left, right)| comparison.test(left, right))?),
         (Op::Below, _) => boolean(ints.map(|(left, right)| (left as u32) < right as u32)?),
-        (Op::CompareFloat64(comparison), _) => boolean(comparison.test(graph.as_float64(left)?, graph.as_float64(right)?)),
+        (Op::CompareFloat64(comparison), _) => {
+            boolean(comparison.test(graph.as_float64(left)?, graph.as_float64(right)?))
+        }
         (Op::Same, Op::BoxBool) if graph.as_value(right) == Some(Value::TRUE) => Node(graph.input(left, 0)),
         (Op::Same, _) if left == right || !kinds.intersects(other_kinds) => boolean(left == right),
         (Op::Same, _) => boolean(graph.as_bits(left)? == graph.as_bits(right)?),

@@ -29,7 +29,8 @@ impl Marks {
 
 pub fn run(context: &mut Context) {
     let graph = &*context.graph;
-    let mut marks = Marks { nodes: vec![false; graph.nodes.len()], states: vec![false; graph.states.len()], waiting: Vec::new() };
+    let mut marks =
+        Marks { nodes: vec![false; graph.nodes.len()], states: vec![false; graph.states.len()], waiting: Vec::new() };
     graph.placed_nodes().filter(|&node| graph.op(node).is_required()).for_each(|node| marks.mark(graph, node));
     let unused: Vec<_> = graph.placed_nodes().filter(|node| !marks.nodes[node.index()]).collect();
     for node in unused {

@@ -92,9 +92,14 @@ fn remove_objects(context: &mut Context, objects: &Objects, count: usize) {
             }
         } else if graph[block].predecessors.len() > 1 && !takes_one_side {
             for (variable, value) in variables.iter_mut().enumerate().filter(|(_, value)| value.is_some()) {
-                let sides = graph[block].predecessors.iter().map(|&from| at_end[graph[from].position as usize][variable]);
+                let sides =
+                    graph[block].predecessors.iter().map(|&from| at_end[graph[from].position as usize][variable]);
                 *value = sides.collect::<Option<Inputs>>().map(|inputs| {
-                    if inputs.iter().all(|&input| input == inputs[0]) { inputs[0] } else { add_phi(graph, block, &inputs) }
+                    if inputs.iter().all(|&input| input == inputs[0]) {
+                        inputs[0]
+                    } else {
+                        add_phi(graph, block, &inputs)
+                    }
                 });
             }
         }
@@ -120,12 +125,14 @@ fn visit(graph: &mut Graph, objects: &Objects, variables: &mut Variables, node: 
     if let (Op::Allocate(bytes, _), Some(words)) = (graph.op(node), objects.get(&node)) {
         graph[node].op = Op::Virtual(bytes);
         for &(field, _, variable) in words {
-            variables[variable] = Some(graph.constant(if field.rep() == Rep::Int32 { Op::Int32Constant(0) } else { Op::Word(0) }));
+            variables[variable] =
+                Some(graph.constant(if field.rep() == Rep::Int32 { Op::Int32Constant(0) } else { Op::Word(0) }));
         }
         return false;
     }
     let accessed = graph[node].inputs.first().and_then(|cell| objects.get(cell)).zip(word_of(graph, node));
-    let Some(&(.., variable)) = accessed.and_then(|(words, (_, offset))| words.iter().find(|word| word.1 == offset)) else {
+    let Some(&(.., variable)) = accessed.and_then(|(words, (_, offset))| words.iter().find(|word| word.1 == offset))
+    else {
         describe_objects(graph, objects, variables, node);
         return true;
     };
@@ -140,7 +147,8 @@ fn visit(graph: &mut Graph, objects: &Objects, variables: &mut Variables, node: 
 fn describe_objects(graph: &mut Graph, objects: &Objects, variables: &Variables, node: NodeId) {
     let Some(state) = graph[node].state else { return };
     let mentioned = graph.state_chain(Some(state)).flat_map(|state| state.nodes());
-    let mut found: Vec<_> = mentioned.filter(|&value| matches!(graph.op(value), Op::Virtual(_)) && objects.contains_key(&value)).collect();
+    let mut found: Vec<_> =
+        mentioned.filter(|&value| matches!(graph.op(value), Op::Virtual(_)) && objects.contains_key(&value)).collect();
     if found.is_empty() {
         return;
     }
@@ -148,7 +156,8 @@ fn describe_objects(graph: &mut Graph, objects: &Objects, variables: &Variables,
     found.dedup();
     let mut state = graph[state].clone();
     state.objects.extend(found.into_iter().map(|node| {
-        let fields = objects[&node].iter().filter_map(|&(field, offset, variable)| Some((field, offset, variables[variable]?)));
+        let fields =
+            objects[&node].iter().filter_map(|&(field, offset, variable)| Some((field, offset, variables[variable]?)));
         VirtualObject { node, fields: fields.collect() }
     }));
     graph[node].state = Some(graph.add_state(state));

@@ -21,15 +21,19 @@ impl Place {
     }
 
     fn may_overlap(self, other: Place, graph: &Graph) -> bool {
-        let are_constants = |left, right| left != right && graph.op(left).is_constant() && graph.op(right).is_constant();
+        let are_constants =
+            |left, right| left != right && graph.op(left).is_constant() && graph.op(right).is_constant();
         // A cell is not anything that was computed before it was allocated.
-        let is_newer = |cell, than| matches!(graph.op(cell), Op::Allocate(..)) && (cell > than || graph.op(than).is_constant());
+        let is_newer =
+            |cell, than| matches!(graph.op(cell), Op::Allocate(..)) && (cell > than || graph.op(than).is_constant());
         match (self.field, other.field) {
             (Field::Typed(_), Field::Typed(_)) => true,
             (left, right) => {
                 left == right
                     && !self.index.zip(other.index).is_some_and(|(left, right)| are_constants(left, right))
-                    && !(are_constants(self.cell, other.cell) || is_newer(self.cell, other.cell) || is_newer(other.cell, self.cell))
+                    && !(are_constants(self.cell, other.cell)
+                        || is_newer(self.cell, other.cell)
+                        || is_newer(other.cell, self.cell))
             }
         }
     }
@@ -57,8 +61,13 @@ fn on_entry(context: &Context, block: BlockId, at_end: &mut [Known]) -> Known {
     let before = &mut at_end[graph[first].position as usize];
     let mut known = if graph[first].successors.len() == 1 { std::mem::take(before) } else { before.clone() };
     match graph.loop_span(block) {
-        Some(span) => graph.order[span].iter().flat_map(|&inner| &graph[inner].nodes).for_each(|&node| forget(context, &mut known, node)),
-        None => known.retain(|entry| others.iter().all(|&other| at_end[graph[other].position as usize].contains(entry))),
+        Some(span) => graph.order[span]
+            .iter()
+            .flat_map(|&inner| &graph[inner].nodes)
+            .for_each(|&node| forget(context, &mut known, node)),
+        None => {
+            known.retain(|entry| others.iter().all(|&other| at_end[graph[other].position as usize].contains(entry)))
+        }
     }
     known
 }
@@ -101,7 +110,9 @@ fn visit(context: &mut Context, known: &mut Known, node: NodeId) {
         Op::Reserve => (place, node),
         _ => (place, context.graph.input(node, context.graph[node].inputs.len() - 1)),
     });
-    if stored.is_some_and(|(place, value)| contents(known, place) == Some(value)) && context.allow(Rule::RedundantStore, node) {
+    if stored.is_some_and(|(place, value)| contents(known, place) == Some(value))
+        && context.allow(Rule::RedundantStore, node)
+    {
         return context.graph.remove(node);
     }
     forget(context, known, node);

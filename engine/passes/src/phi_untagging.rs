@@ -61,7 +61,8 @@ pub fn run(context: &mut Context) {
         let unboxed = graph.input(phi.node, 0);
         for index in 0..graph[unboxed].inputs.len() {
             let (input, from) = (graph.input(unboxed, index), graph[phi.block].predecessors[index]);
-            graph[unboxed].inputs[index] = unbox(graph, input, graph.rep(unboxed), from, phi.entry.map(|entry| entry.0));
+            graph[unboxed].inputs[index] =
+                unbox(graph, input, graph.rep(unboxed), from, phi.entry.map(|entry| entry.0));
         }
     }
 }
@@ -106,7 +107,9 @@ fn propagate(context: &Context, phis: &[Phi], reps: &mut [Rep]) {
         for phi in phis {
             let of_input = |(index, &input): (usize, &NodeId)| match graph.op(input) {
                 Op::BoxInt32 | Op::Constant(_, Kinds::SMI) => Rep::Int32,
-                Op::Constant(value, _) if value == Value::number(-0.0) && context.planted(Fault::UntagMinusZero) => Rep::Int32,
+                Op::Constant(value, _) if value == Value::number(-0.0) && context.planted(Fault::UntagMinusZero) => {
+                    Rep::Int32
+                }
                 Op::BoxFloat64 | Op::BoxNumber | Op::Constant(_, Kinds::DOUBLE) => Rep::Float64,
                 Op::BoxBool | Op::Constant(_, Kinds::BOOLEAN) => Rep::Bool,
                 _ => match (reps[input.index()], phi.entry) {

@@ -26,7 +26,8 @@ pub fn run(context: &mut Context) {
     if context.types.is_empty() {
         return;
     }
-    let mut ranges = Ranges { dominators: Dominators::new(context.graph), bounds: Scoped::new(), block: BlockId(0), context };
+    let mut ranges =
+        Ranges { dominators: Dominators::new(context.graph), bounds: Scoped::new(), block: BlockId(0), context };
     for block in ranges.context.graph.order.clone() {
         ranges.block = block;
         entry_condition(ranges.context.graph, block).inspect(|&shown| ranges.learn(shown));
@@ -93,14 +94,22 @@ impl Ranges<'_, '_> {
             Op::Float64ToInt32(checks) => {
                 let [input, _] = self.operands(node);
                 let loses_sign = self.type_of(input).minus_zero && checks.contains(Checks::MINUS_ZERO);
-                if self.type_of(input).is_within(Type::INT32) && !loses_sign && self.context.allow(Rule::TypedCheck, node) {
+                if self.type_of(input).is_within(Type::INT32)
+                    && !loses_sign
+                    && self.context.allow(Rule::TypedCheck, node)
+                {
                     self.context.graph.rewrite(node, Op::TruncateFloat64, &[input]);
                 }
             }
-            Op::Uint32ToFloat64 if self.range(self.operands(node)[0]).min >= 0.0 && self.context.allow(Rule::TypedCheck, node) => {
+            Op::Uint32ToFloat64
+                if self.range(self.operands(node)[0]).min >= 0.0 && self.context.allow(Rule::TypedCheck, node) =>
+            {
                 self.context.graph[node].op = Op::Int32ToFloat64;
             }
-            _ if op.rep() == Rep::Int32 && result.min == result.max && self.context.allow(Rule::TypedConstant, node) => {
+            _ if op.rep() == Rep::Int32
+                && result.min == result.max
+                && self.context.allow(Rule::TypedConstant, node) =>
+            {
                 let constant = self.context.graph.int32(result.min as i32);
                 self.context.graph.replace(node, constant);
             }
@@ -115,7 +124,9 @@ impl Ranges<'_, '_> {
             Op::Is(tested) => Some((Rule::TypedCheck, a.kinds.test(tested)?)),
             _ if !a.has_range() || !b.has_range() => None,
             Op::Below => {
-                let is_under = || self.bounds.about(left, self.block, &self.dominators).any(|bound| bound == Bound::Under(right, 1.0));
+                let is_under = || {
+                    self.bounds.about(left, self.block, &self.dominators).any(|bound| bound == Bound::Under(right, 1.0))
+                };
                 (a.min >= 0.0 && (a.max < b.min || is_under())).then_some((Rule::BoundsCheck, true))
             }
             Op::CompareInt32(comparison) | Op::CompareFloat64(comparison) => {
@@ -126,7 +137,9 @@ impl Ranges<'_, '_> {
                 };
                 (!truth || !(a.nan || b.nan)).then_some((Rule::TypedCondition, truth))
             }
-            Op::ToBoolean => (Kinds::NUMBER.contains(a.kinds) && !a.nan && !a.may_be(0.0)).then_some((Rule::TypedCondition, true)),
+            Op::ToBoolean => {
+                (Kinds::NUMBER.contains(a.kinds) && !a.nan && !a.may_be(0.0)).then_some((Rule::TypedCondition, true))
+            }
             _ => None,
         }
     }
@@ -149,9 +162,10 @@ impl Ranges<'_, '_> {
             BinaryOp::Div => left.may_be(0.0) && right.min < 0.0,
             _ => left.min < 0.0,
         };
-        for (check, is_needless, rule) in
-            [(Checks::OVERFLOW, cannot_overflow, Rule::OverflowCheck), (Checks::MINUS_ZERO, !may_be_minus_zero, Rule::MinusZeroCheck)]
-        {
+        for (check, is_needless, rule) in [
+            (Checks::OVERFLOW, cannot_overflow, Rule::OverflowCheck),
+            (Checks::MINUS_ZERO, !may_be_minus_zero, Rule::MinusZeroCheck),
+        ] {
             if checks.contains(check) && is_needless && self.context.allow(rule, node) {
                 checks.remove(check);
             }

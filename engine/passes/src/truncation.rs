@@ -42,7 +42,10 @@ pub fn checked(context: &mut Context) {
         };
         graph[node].inputs.iter().for_each(|input| sums[input.index()] = sums[input.index()].max(of_inputs));
         if graph[node].state.is_some_and(|state| !std::mem::replace(&mut is_visited[state.index()], true)) {
-            graph.state_chain(graph[node].state).flat_map(|state| state.nodes()).for_each(|value| sums[value.index()] = EXACT);
+            graph
+                .state_chain(graph[node].state)
+                .flat_map(|state| state.nodes())
+                .for_each(|value| sums[value.index()] = EXACT);
         }
     }
 }
@@ -73,7 +76,8 @@ fn is_truncatable(context: &Context, node: NodeId) -> bool {
     const MAX_DEPTH: u32 = 5;
     let graph = &*context.graph;
     let is_int32 = |&input: &NodeId| {
-        graph.op(input) == Op::Int32ToFloat64 || graph.as_float64(input).is_some_and(|number| f64::from(number as i32) == number)
+        graph.op(input) == Op::Int32ToFloat64
+            || graph.as_float64(input).is_some_and(|number| f64::from(number as i32) == number)
     };
     match graph.op(node) {
         Op::Float64(Div | Mod) => graph[node].inputs.iter().all(is_int32),
@@ -90,7 +94,8 @@ fn is_exact(context: &Context, node: NodeId, depth: u32) -> bool {
         Op::Int32ToFloat64 | Op::Uint32ToFloat64 => true,
         Op::Float64Constant(bits) => is_safe(Type::of_number(f64::from_bits(bits))),
         Op::Float64(op @ (Add | Sub | Mul)) if depth > 0 => {
-            let cannot_round = is_safe(context.types[node.index()]) || (op == Mul && context.planted(Fault::TruncateProduct));
+            let cannot_round =
+                is_safe(context.types[node.index()]) || (op == Mul && context.planted(Fault::TruncateProduct));
             cannot_round && graph[node].inputs.iter().all(|&input| is_exact(context, input, depth - 1))
         }
         _ => false,

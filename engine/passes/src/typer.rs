@@ -20,10 +20,17 @@ fn rule_for(op: Op) -> Option<Rule> {
         },
         Op::Math(_) | Op::Int32Min | Op::Int32Max | Op::CountLeadingZeros => Rule::TypeMath,
         Op::Load(..) | Op::CharCodeAt => Rule::TypeLoad,
-        Op::BoxInt32 | Op::BoxFloat64 | Op::BoxNumber | Op::UnboxInt32 | Op::UnboxNumber | Op::TruncateNumber
-        | Op::Int32ToFloat64 | Op::Uint32ToFloat64 | Op::TruncateFloat64 | Op::Float64ToInt32(_) | Op::Clamp => {
-            Rule::TypeConversion
-        }
+        Op::BoxInt32
+        | Op::BoxFloat64
+        | Op::BoxNumber
+        | Op::UnboxInt32
+        | Op::UnboxNumber
+        | Op::TruncateNumber
+        | Op::Int32ToFloat64
+        | Op::Uint32ToFloat64
+        | Op::TruncateFloat64
+        | Op::Float64ToInt32(_)
+        | Op::Clamp => Rule::TypeConversion,
         Op::Helper { caught: false, .. } | Op::Call { caught: false, .. } if op.kinds() != Kinds::ANY => Rule::TypeCall,
         Op::Phi(rep) if rep != Rep::Bool => Rule::TypePhi,
         _ => return None,
@@ -43,7 +50,8 @@ fn plain_type(op: Op) -> Type {
 }
 
 pub fn run(context: &mut Context) {
-    let ruled: Vec<_> = context.graph.placed_nodes().filter_map(|node| Some((node, rule_for(context.graph.op(node))?))).collect();
+    let ruled: Vec<_> =
+        context.graph.placed_nodes().filter_map(|node| Some((node, rule_for(context.graph.op(node))?))).collect();
     let ruled: Vec<_> = ruled.into_iter().filter(|&(node, rule)| context.allow(rule, node)).collect();
     let graph = &*context.graph;
     let mut types: Vec<_> = graph.nodes.iter().map(|node| plain_type(node.op)).collect();
@@ -121,8 +129,11 @@ fn loaded(field: Field) -> Option<Type> {
 
 /// The range of an operator that is monotonic in each operand.
 fn corners(op: BinaryOp, left: Type, right: Type) -> Type {
-    let results = [left.min, left.max].into_iter().flat_map(|left| [right.min, right.max].map(|right| op.on_numbers(left, right)));
-    let ranges = results.map(|result| if result.is_nan() { Type::NUMBER } else { Type::whole(result + 0.0, result + 0.0) });
+    let results = [left.min, left.max]
+        .into_iter()
+        .flat_map(|left| [right.min, right.max].map(|right| op.on_numbers(left, right)));
+    let ranges =
+        results.map(|result| if result.is_nan() { Type::NUMBER } else { Type::whole(result + 0.0, result + 0.0) });
     let all = ranges.fold(Type::NONE, Type::union);
     Type::whole(all.min, all.max)
 }
@@ -147,10 +158,12 @@ pub fn int32(context: &Context, op: BinaryOp, left: Type, right: Type) -> Type {
         }
         BinaryOp::ShiftLeft => shift.map_or(Type::INT32, |factor| Type::whole(left.min * factor, left.max * factor)),
         BinaryOp::ShiftRight if context.planted(Fault::TyperShiftRange) => Type::whole(0.0, left.max.max(0.0)),
-        BinaryOp::ShiftRight | BinaryOp::ShiftRightLogical if op == BinaryOp::ShiftRight || left.min >= 0.0 => match shift {
-            Some(factor) => Type::whole((left.min / factor).floor(), (left.max / factor).floor()),
-            None => Type::whole(left.min.min(0.0), left.max.max(-1.0)),
-        },
+        BinaryOp::ShiftRight | BinaryOp::ShiftRightLogical if op == BinaryOp::ShiftRight || left.min >= 0.0 => {
+            match shift {
+                Some(factor) => Type::whole((left.min / factor).floor(), (left.max / factor).floor()),
+                None => Type::whole(left.min.min(0.0), left.max.max(-1.0)),
+            }
+        }
         BinaryOp::ShiftRightLogical => Type::whole(0.0, (f64::from(u32::MAX) / shift.unwrap_or(1.0)).floor()),
         _ => Type::INT32,
     }
@@ -169,7 +182,8 @@ fn float64(op: BinaryOp, left: Type, right: Type) -> Type {
             Type { fractions, minus_zero, nan: nan || both_infinite, ..corners(op, a, b) }
         }
         BinaryOp::Mul => {
-            let minus_zero = (a.may_be_negative() || b.may_be_negative()) && (a.may_be(0.0) || b.may_be(0.0) || fractions);
+            let minus_zero =
+                (a.may_be_negative() || b.may_be_negative()) && (a.may_be(0.0) || b.may_be(0.0) || fractions);
             let nan = nan || (a.may_be(0.0) && b.may_be_infinite()) || (b.may_be(0.0) && a.may_be_infinite());
             Type { fractions, minus_zero, nan, ..corners(op, a, b) }
         }
@@ -178,7 +192,12 @@ fn float64(op: BinaryOp, left: Type, right: Type) -> Type {
         }
         BinaryOp::Mod => {
             let range = Type::whole(a.min.clamp(-b.magnitude(), 0.0), a.max.clamp(0.0, b.magnitude()));
-            Type { fractions, minus_zero: a.may_be_negative(), nan: nan || a.may_be_infinite() || b.may_be(0.0), ..range }
+            Type {
+                fractions,
+                minus_zero: a.may_be_negative(),
+                nan: nan || a.may_be_infinite() || b.may_be(0.0),
+                ..range
+            }
         }
         _ => Type::NUMBER,
     }
@@ -192,7 +211,9 @@ fn math(function: MathFunction, left: Type, right: Type) -> Type {
         _ if !a.has_range() || !b.has_range() => Type::NUMBER,
         Abs => Type { min: a.min.max(-a.max).max(0.0), max: a.magnitude(), minus_zero: false, ..a },
         Floor | Sign => Type { fractions: false, ..monotonic },
-        Ceil | Trunc | Round => Type { fractions: false, minus_zero: a.minus_zero || (a.min < 0.0 && a.fractions), ..monotonic },
+        Ceil | Trunc | Round => {
+            Type { fractions: false, minus_zero: a.minus_zero || (a.min < 0.0 && a.fractions), ..monotonic }
+        }
         Sqrt => Type { min: 0.0, max: a.max.max(0.0).sqrt(), fractions: true, nan: a.nan || a.min < 0.0, ..a },
         Fround => Type { minus_zero: a.may_be_negative(), ..monotonic },
         Min | Max => Type { min: monotonic.min, max: monotonic.max, ..a.union(b) },

@@ -106,7 +106,9 @@ impl Type {
 
     pub fn contains(self, value: Value) -> bool {
         match value.as_number().map(Type::of_number) {
-            Some(number) => self.kinds.intersects(Kinds::NUMBER) && self.union(Type { kinds: self.kinds, ..number }) == self,
+            Some(number) => {
+                self.kinds.intersects(Kinds::NUMBER) && self.union(Type { kinds: self.kinds, ..number }) == self
+            }
             None => self.kinds.contains(Kinds::of(value)),
         }
     }
@@ -128,7 +130,8 @@ impl std::fmt::Display for Type {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let others = self.kinds - Kinds::NUMBER;
         let parts = [
-            self.has_range().then(|| format!("{}[{}, {}]", if self.fractions { "" } else { "whole " }, self.min, self.max)),
+            self.has_range()
+                .then(|| format!("{}[{}, {}]", if self.fractions { "" } else { "whole " }, self.min, self.max)),
             self.minus_zero.then(|| "-0".to_owned()),
             self.nan.then(|| "NaN".to_owned()),
             (!others.is_empty()).then(|| others.to_string()),

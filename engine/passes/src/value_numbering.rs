@@ -76,7 +76,10 @@ pub fn run(context: &mut Context) {
                     inputs.sort_unstable();
                 }
                 let earlier = numbered.entry((op, inputs)).or_insert((node, block));
-                if earlier.0 != node && knowledge.dominators.dominates(earlier.1, block) && context.allow(Rule::CommonValue, node) {
+                if earlier.0 != node
+                    && knowledge.dominators.dominates(earlier.1, block)
+                    && context.allow(Rule::CommonValue, node)
+                {
                     context.graph.replace(node, earlier.0);
                 } else {
                     *earlier = (node, block);
@@ -88,7 +91,9 @@ pub fn run(context: &mut Context) {
 
 fn commutes(context: &Context, op: Op) -> bool {
     match op {
-        Op::Int32(op, _) | Op::Float64(op) => op.commutes() || (op == BinaryOp::Sub && context.planted(Fault::CommutedSubtract)),
+        Op::Int32(op, _) | Op::Float64(op) => {
+            op.commutes() || (op == BinaryOp::Sub && context.planted(Fault::CommutedSubtract))
+        }
         _ => matches!(op, Op::Same | Op::StrictEqual | Op::Int32Min | Op::Int32Max),
     }
 }

@@ -72,7 +72,10 @@ impl Shared {
     /// Whether [`t8_config::Config::helper_prefix`] keeps the function in the interpreter.
     pub fn is_helper(&self, config: &t8_config::Config) -> bool {
         let name = &self.info.template.name;
-        config.helper_prefix.as_ref().is_some_and(|prefix| prefix.encode_utf16().eq(name.iter().copied().take(prefix.len())))
+        config
+            .helper_prefix
+            .as_ref()
+            .is_some_and(|prefix| prefix.encode_utf16().eq(name.iter().copied().take(prefix.len())))
     }
 
     pub fn name(&self) -> String {

@@ -123,7 +123,8 @@ impl Flags {
         config.natives = self.allow_natives_syntax;
         config.gc_stress = self.gc_stress;
         config.faults.clone_from(&self.plant);
-        config.trace = Trace { record: false,
+        config.trace = Trace {
+            record: false,
             bytecode: self.print_bytecode,
             graph: self.print_maglev_graph,
             code: self.print_code,

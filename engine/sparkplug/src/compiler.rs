@@ -205,7 +205,8 @@ impl<'a> Compiler<'a> {
 
     pub fn generic(&mut self) {
         let instruction = self.bytecode.instructions[self.pc as usize];
-        let generic = Generic::of(instruction, self.function.strict).expect("the other bytecodes have code of their own");
+        let generic =
+            Generic::of(instruction, self.function.strict).expect("the other bytecodes have code of their own");
         self.helper(generic.helper, &generic.sources);
         match generic.destination {
             Destination::Nowhere => {}

@@ -144,7 +144,8 @@ impl Compiler<'_> {
             JumpIfNotHole(target) => self.jump_on(Value::HOLE, false, target),
             JumpIfToBooleanTrue(target) | JumpIfToBooleanFalse(target) => {
                 let (jump, next) = (self.label_of(target), self.label());
-                let [truthy, falsy] = if instruction == JumpIfToBooleanTrue(target) { [jump, next] } else { [next, jump] };
+                let [truthy, falsy] =
+                    if instruction == JumpIfToBooleanTrue(target) { [jump, next] } else { [next, jump] };
                 self.branch_on_truth(truthy, falsy);
                 emit!(self; =>next);
             }

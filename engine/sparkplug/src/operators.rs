@@ -28,7 +28,8 @@ impl Compiler<'_> {
         }
         let takes_doubles = op == Div || matches!(op, Add | Sub | Mul) && self.allow(Rule::BaselineDouble);
         self.with_slow_path_and_end(|this, slow, end| {
-            let not_smis = if takes_doubles { this.defer(move |this| this.double_arithmetic(op, at, slow, end)) } else { slow };
+            let not_smis =
+                if takes_doubles { this.defer(move |this| this.double_arithmetic(op, at, slow, end)) } else { slow };
             this.load(RAX, left);
             this.load(RCX, right);
             match right {
@@ -49,7 +50,11 @@ impl Compiler<'_> {
     fn smi_arithmetic(&mut self, op: BinaryOp, slow: DynamicLabel) {
         match op {
             BinaryOp::Add | BinaryOp::Sub => {
-                if op == BinaryOp::Add { emit!(self; add eax, ecx) } else { emit!(self; sub eax, ecx) }
+                if op == BinaryOp::Add {
+                    emit!(self; add eax, ecx)
+                } else {
+                    emit!(self; sub eax, ecx)
+                }
                 if !self.rewrites.planted(Fault::BaselineAddWraps) {
                     emit!(self; jo =>slow);
                 }
@@ -140,7 +145,9 @@ impl Compiler<'_> {
         let not_numbers = if comparison.is_equality() { self.label() } else { slow };
         self.unbox_numbers(at, not_numbers);
         match comparison {
-            Comparison::Equal | Comparison::StrictEqual => emit!(self; ucomisd xmm0, xmm1; sete al; setnp cl; and al, cl),
+            Comparison::Equal | Comparison::StrictEqual => {
+                emit!(self; ucomisd xmm0, xmm1; sete al; setnp cl; and al, cl)
+            }
             Comparison::Less => emit!(self; ucomisd xmm1, xmm0; seta al),
             Comparison::Greater => emit!(self; ucomisd xmm0, xmm1; seta al),
             Comparison::LessOrEqual => emit!(self; ucomisd xmm1, xmm0; setae al),
@@ -200,7 +207,8 @@ impl Compiler<'_> {
             let (not_cell, other) = (self.label(), self.label());
             emit!(self; cmp acc, TRUE; je =>truthy; cmp acc, FALSE; je =>falsy);
             self.unless_cell(ACCUMULATOR, not_cell);
-            let always_true = if self.rewrites.planted(Fault::BaselineEmptyString) { Kind::String } else { Kind::Object };
+            let always_true =
+                if self.rewrites.planted(Fault::BaselineEmptyString) { Kind::String } else { Kind::Object };
             emit!(self
                 ; cmp BYTE [acc + KIND], always_true as i8
                 ; jae =>truthy

@@ -24,7 +24,8 @@ struct Queue {
 fn spawn() -> Worker {
     let ((to_worker, jobs), (outcomes, from_worker)) = (channel::<(Job, Rewrites)>(), channel());
     std::thread::spawn(move || {
-        jobs.iter().try_for_each(|(job, mut rewrites)| outcomes.send((job.run(&mut rewrites, &mut |_, _| {}), rewrites)).ok())
+        jobs.iter()
+            .try_for_each(|(job, mut rewrites)| outcomes.send((job.run(&mut rewrites, &mut |_, _| {}), rewrites)).ok())
     });
     (to_worker, from_worker)
 }

@@ -96,7 +96,9 @@ pub fn rerun(vm: &mut Vm, request: Request, code: Gc<Code>, gate: Rewrites) -> (
 /// Puts code for a loop at the head of its function's list, and drops invalid code from the list.
 fn enlist(code: Gc<Code>) {
     let mut last = code;
-    for listed in std::iter::successors(code.function.osr.get(), |listed| listed.next.get()).filter(|listed| listed.is_valid()) {
+    for listed in
+        std::iter::successors(code.function.osr.get(), |listed| listed.next.get()).filter(|listed| listed.is_valid())
+    {
         std::mem::replace(&mut last, listed).next.set(Some(listed));
     }
     last.next.set(None);

@@ -74,7 +74,13 @@ fn rebuild(mut reader: Reader, details: &Optimised, snapshot: &Snapshot) -> Vec<
     let rebuild_frame = |state: &State| {
         let inlined = details.frames[state.site.frame()];
         let frame = reader.frame.offset(inlined.offset as usize);
-        let mut rebuilt = Rebuilt { frame, pc: state.site.pc(), is_after: state.is_after, accumulator: Value::UNDEFINED, receiver: None };
+        let mut rebuilt = Rebuilt {
+            frame,
+            pc: state.site.pc(),
+            is_after: state.is_after,
+            accumulator: Value::UNDEFINED,
+            receiver: None,
+        };
         (0..inlined.size).for_each(|register| frame.set(Reg(register as u16), Value::UNDEFINED));
         for (&(slot, _), bits) in state.values.iter().zip(&mut all_bits) {
             // SAFETY: a frame state lists only values.
@@ -90,7 +96,13 @@ fn rebuild(mut reader: Reader, details: &Optimised, snapshot: &Snapshot) -> Vec<
             for (&(field, offset, _), bits) in object.fields.iter().zip(&mut all_bits) {
                 let Some(word) = cell.map(|cell| cell.wrapping_offset(offset as isize)) else { continue };
                 // SAFETY: escape analysis kept only offsets inside the cell, which is new.
-                unsafe { if field.rep() == Rep::Int32 { word.cast::<u32>().write(bits as u32) } else { word.cast::<u64>().write(bits) } }
+                unsafe {
+                    if field.rep() == Rep::Int32 {
+                        word.cast::<u32>().write(bits as u32)
+                    } else {
+                        word.cast::<u64>().write(bits)
+                    }
+                }
             }
         }
         rebuilt
@@ -112,7 +124,8 @@ fn unwind(vm: &mut Vm, frames: &[Rebuilt], result: JsResult) -> JsResult<(u32, V
         return Ok((pc, accumulator));
     }
     let result = match inner.last() {
-        Some(callee) => unwind(vm, inner, result).and_then(|(pc, accumulator)| t8_interpreter::resume(vm, callee.frame, pc, accumulator)),
+        Some(callee) => unwind(vm, inner, result)
+            .and_then(|(pc, accumulator)| t8_interpreter::resume(vm, callee.frame, pc, accumulator)),
         None => result,
     };
     let result = result.and_then(|value| receiver.map_or(Ok(value), |this| vm.construct_result(value, this)));
@@ -147,7 +160,8 @@ fn record(vm: &mut Vm, code: Gc<Code>, details: &Optimised, site: Site, reason: 
         _ => Profile::of(function).record_failure(site.pc(), reason),
     }
     let bytecode = function.bytecode().instructions[site.pc() as usize].name();
-    let circumstances = bytecode.bytes().fold(u32::from(site.frame() > 0), |hash, letter| hash.wrapping_mul(31) ^ u32::from(letter));
+    let circumstances =
+        bytecode.bytes().fold(u32::from(site.frame() > 0), |hash, letter| hash.wrapping_mul(31) ^ u32::from(letter));
     vm.rewrites.note(DEOPT_EVENT | reason as u32, circumstances);
     vm.discard_code(code);
 }
@@ -185,7 +199,8 @@ pub extern "C" fn leave(vm: &mut Vm, frame: Frame, taken: u32, words: *const u64
         vm.resume_at = (pc, accumulator);
         Ok(Value::RESUME)
     });
-    vm.stack_top = frame.offset(if matches!(result, Ok(Value::RESUME)) { code.function.frame_size.get().into() } else { 0 });
+    vm.stack_top =
+        frame.offset(if matches!(result, Ok(Value::RESUME)) { code.function.frame_size.get().into() } else { 0 });
     // This returns into the code, which its frame no longer keeps alive.
     std::hint::black_box(code);
     result

@@ -45,7 +45,11 @@ pub fn baseline(vm: &mut Vm, function: Gc<Shared>, gate: &Rewrites) {
     let stages = |_: &mut Vm, before: &Rewrites| {
         let mut rewrites = before.clone();
         let code = t8_sparkplug::compile(function, &mut rewrites);
-        let starts = code.offsets.iter().zip(0..function.bytecode().instructions.len() as u32).map(|(&offset, pc)| (offset, function, pc));
+        let starts = code
+            .offsets
+            .iter()
+            .zip(0..function.bytecode().instructions.len() as u32)
+            .map(|(&offset, pc)| (offset, function, pc));
         let lines = code_lines(code.machine_code.bytes(), starts);
         (vec![Stage { name: "code".to_owned(), rewrites: rewrites.counts_since(before), lines }], Vec::new())
     };
@@ -66,10 +70,14 @@ pub fn optimised(vm: &mut Vm, request: Request, code: Gc<Code>, gate: &Rewrites)
                 }
                 Product::Program(program) => {
                     let lines = program.instructions.iter().zip(&program.sites);
-                    (Pass::Lowering.name(), lines.map(|(instruction, &site)| (Some(locate(site)), program.describe(instruction))).collect())
+                    (
+                        Pass::Lowering.name(),
+                        lines.map(|(instruction, &site)| (Some(locate(site)), program.describe(instruction))).collect(),
+                    )
                 }
                 Product::Code(emitted) => {
-                    let starts = emitted.sites.iter().map(|&(offset, site)| (offset, function_at(&frames, site), site.pc()));
+                    let starts =
+                        emitted.sites.iter().map(|&(offset, site)| (offset, function_at(&frames, site), site.pc()));
                     ("code", code_lines(&emitted.bytes, starts))
                 }
             };
@@ -99,7 +107,9 @@ fn report(
     if trace.opt {
         print(vm, &format!("[completed compiling {target}{}]\n", if osr_pc.is_some() { " OSR" } else { "" }));
     }
-    let is_printed = |stage: &&Stage| if stage.name == "code" { trace.code } else { trace.graph && stage.name != Pass::Lowering.name() };
+    let is_printed = |stage: &&Stage| {
+        if stage.name == "code" { trace.code } else { trace.graph && stage.name != Pass::Lowering.name() }
+    };
     for stage in after.iter().filter(is_printed) {
         let heading = if stage.name == "code" { "Code".to_owned() } else { format!("After {}", stage.name) };
         print(vm, &format!("--- {heading}: {target} ---\n{}\n", stage.text()));
@@ -108,7 +118,8 @@ fn report(
         let (without, _) = stages(vm, &fewer);
         let texts = without.iter().zip(&after).map(|(before, after)| (before.text(), after.text()));
         let (before, after) = texts.into_iter().find(|(before, after)| before != after).unwrap_or_default();
-        let (function, pc) = if frames.is_empty() { (function, site) } else { (function_at(&frames, Site(site)), Site(site).pc()) };
+        let (function, pc) =
+            if frames.is_empty() { (function, site) } else { (function_at(&frames, Site(site)), Site(site).pc()) };
         let (line, _) = function.info.template.source.line_and_column(position(function, Some(pc)));
         vm.statistics.last_rewrite = Some(RewriteRecord { rule, tier, function: name(function), line, before, after });
     }
@@ -118,7 +129,8 @@ fn report(
 
 fn record(vm: &mut Vm, function: Gc<Shared>, pc: Option<u32>, tier: Tier, what: Happening) {
     if vm.config.trace.record && vm.statistics.events.len() < Event::MAX_KEPT {
-        let event = Event { fuel: vm.fuel_used(), function: name(function), position: position(function, pc), tier, what };
+        let event =
+            Event { fuel: vm.fuel_used(), function: name(function), position: position(function, pc), tier, what };
         vm.statistics.events.push(event);
     }
 }
@@ -130,9 +142,15 @@ pub fn deopt(vm: &mut Vm, code: Gc<Code>, function: Gc<Shared>, pc: u32, reason:
         let (place, kind) = (source.locate(at), if reason == DeoptReason::Invalidated { "lazy" } else { "eager" });
         let line: String = String::from_utf8_lossy(&source.text[place.line_range]).trim().chars().take(160).collect();
         let (name, tier, reason) = (name(code.function), code.tier.name().to_uppercase(), reason.text());
-        let heading = format!("[bailout (kind: deopt-{kind}, reason: {reason}): begin. deoptimizing <JSFunction {name}>");
+        let heading =
+            format!("[bailout (kind: deopt-{kind}, reason: {reason}): begin. deoptimizing <JSFunction {name}>");
         let place = format!("{}:{}:{}", source.name, place.line, place.column);
-        print(vm, &format!("{heading}, <Code {tier}>, bytecode offset {pc}]\n            ;;; deoptimize at <{place}>, {reason}: {line}\n"));
+        print(
+            vm,
+            &format!(
+                "{heading}, <Code {tier}>, bytecode offset {pc}]\n            ;;; deoptimize at <{place}>, {reason}: {line}\n"
+            ),
+        );
     }
     record(vm, function, Some(pc), code.tier, Happening::Deoptimised(reason));
 }

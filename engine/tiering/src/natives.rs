@@ -15,9 +15,20 @@ struct OsrRequest(Cell<bool>);
 
 /// Accepted because V8's tests call them; t8 needs no such preparation. The builder makes `DeoptimizeNow` a deopt.
 const WITHOUT_EFFECT: &[&str] = &[
-    "DeoptimizeNow", "EnsureFeedbackVectorForFunction", "ClearFunctionFeedback", "DisableOptimizationFinalization",
-    "WaitForBackgroundOptimization", "FinalizeOptimization", "SetAllocationTimeout", "HeapObjectVerify", "VerifyType",
-    "TurbofanStaticAssert", "CompleteInobjectSlackTracking", "ToFastProperties", "FlattenString", "BaselineOsr",
+    "DeoptimizeNow",
+    "EnsureFeedbackVectorForFunction",
+    "ClearFunctionFeedback",
+    "DisableOptimizationFinalization",
+    "WaitForBackgroundOptimization",
+    "FinalizeOptimization",
+    "SetAllocationTimeout",
+    "HeapObjectVerify",
+    "VerifyType",
+    "TurbofanStaticAssert",
+    "CompleteInobjectSlackTracking",
+    "ToFastProperties",
+    "FlattenString",
+    "BaselineOsr",
 ];
 
 const NATIVES: &[(&str, NativeFn)] = &[
@@ -26,7 +37,8 @@ const NATIVES: &[(&str, NativeFn)] = &[
     ("OptimizeMaglevOnNextCall", |vm, args| optimise(vm, args, policy::optimisers(vm).next())),
     ("CompileBaseline", |vm, args| {
         let is_wanted = |function: &Gc<Shared>| function.baseline.get().is_none();
-        let function = linked(vm, args)?.filter(is_wanted).filter(|_| vm.config.thresholds.of(Tier::Sparkplug).is_some());
+        let function =
+            linked(vm, args)?.filter(is_wanted).filter(|_| vm.config.thresholds.of(Tier::Sparkplug).is_some());
         function.inspect(|&function| compile::baseline(vm, function));
         Ok(Value::UNDEFINED)
     }),
@@ -50,7 +62,9 @@ const NATIVES: &[(&str, NativeFn)] = &[
     ("ActiveTierIsSparkplug", |_, args| Ok((active_tier(args) == Some(Tier::Sparkplug)).into())),
     ("ActiveTierIsMaglev", |_, args| Ok((active_tier(args) == Some(Tier::Maglev)).into())),
     ("ActiveTierIsTurbofan", |_, args| Ok((active_tier(args) > Some(Tier::Maglev)).into())),
-    ("DebugPrint", |vm, args| vm.write_output(&format!("DebugPrint: {}\n", vm.describe(args.get(0)))).map(|()| args.get(0))),
+    ("DebugPrint", |vm, args| {
+        vm.write_output(&format!("DebugPrint: {}\n", vm.describe(args.get(0)))).map(|()| args.get(0))
+    }),
     ("CollectGarbage", |vm, _| {
         vm.collect_garbage();
         Ok(Value::UNDEFINED)
@@ -60,10 +74,14 @@ const NATIVES: &[(&str, NativeFn)] = &[
         let [left, right] = [0, 1].map(|index| args.get(index).as_object().map(|object| object.shape()));
         Ok((left == right).into())
     }),
-    ("HasFastProperties", |_, args| Ok(args.get(0).as_object().is_some_and(|object| !object.shape().is_dictionary).into())),
+    ("HasFastProperties", |_, args| {
+        Ok(args.get(0).as_object().is_some_and(|object| !object.shape().is_dictionary).into())
+    }),
     ("HasSmiElements", |_, args| has_elements(args, ElementKind::holds_only_smis)),
     ("HasDoubleElements", |_, args| has_elements(args, |kind| kind.holds_only_numbers() && !kind.holds_only_smis())),
-    ("HasObjectElements", |_, args| has_elements(args, |kind| matches!(kind, ElementKind::Packed | ElementKind::Holey))),
+    ("HasObjectElements", |_, args| {
+        has_elements(args, |kind| matches!(kind, ElementKind::Packed | ElementKind::Holey))
+    }),
     ("HasHoleyElements", |_, args| has_elements(args, ElementKind::is_holey)),
     ("HasDictionaryElements", |_, args| has_elements(args, |kind| kind == ElementKind::Sparse)),
 ];
@@ -128,7 +146,9 @@ fn has_elements(args: Args, test: fn(ElementKind) -> bool) -> JsResult {
 /// Whether the function mentions `%OptimizeOsr`, and so has to be looked at on every back edge.
 pub fn may_ask_for_osr(vm: &Vm, function: Gc<Shared>) -> bool {
     let is_its_name = |constant: &Constant| matches!(constant, Constant::String(text) if text.iter().copied().eq("OptimizeOsr".encode_utf16()));
-    vm.config.natives && policy::optimisers(vm).next().is_some() && function.bytecode().constants.iter().any(is_its_name)
+    vm.config.natives
+        && policy::optimisers(vm).next().is_some()
+        && function.bytecode().constants.iter().any(is_its_name)
 }
 
 pub fn take_osr_request(vm: &Vm) -> Option<Tier> {

@@ -35,7 +35,11 @@ impl Job {
     }
 
     /// The error is the verifier's.
-    pub fn run(mut self, rewrites: &mut Rewrites, observe: &mut dyn FnMut(Product, &Rewrites)) -> Result<Output, String> {
+    pub fn run(
+        mut self,
+        rewrites: &mut Rewrites,
+        observe: &mut dyn FnMut(Product, &Rewrites),
+    ) -> Result<Output, String> {
         let steps = match self.linkage.tier {
             Tier::Maglev => t8_maglev::PASSES,
             Tier::Turboprop => t8_turbofan::TURBOPROP_PASSES,

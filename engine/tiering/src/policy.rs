@@ -67,7 +67,8 @@ fn take_stock(vm: &mut Vm, function: Gc<Shared>) {
 }
 
 fn compile_baseline_if_due(vm: &mut Vm, function: Gc<Shared>) {
-    let is_due = vm.config.thresholds.of(Tier::Sparkplug).is_some_and(|wait| Profile::of(function).heat.get() >= wait.into());
+    let is_due =
+        vm.config.thresholds.of(Tier::Sparkplug).is_some_and(|wait| Profile::of(function).heat.get() >= wait.into());
     if is_due && function.baseline.get().is_none() && !function.is_helper(&vm.config) {
         compile::baseline(vm, function);
     }
@@ -76,10 +77,15 @@ fn compile_baseline_if_due(vm: &mut Vm, function: Gc<Shared>) {
 /// Sets the budget to last until the next threshold, but not so long that a loop misses code that is there for it.
 fn grant(vm: &Vm, function: Gc<Shared>) {
     let profile = Profile::of(function);
-    let baseline = vm.config.thresholds.of(Tier::Sparkplug).filter(|_| function.baseline.get().is_none()).map(u64::from);
+    let baseline =
+        vm.config.thresholds.of(Tier::Sparkplug).filter(|_| function.baseline.get().is_none()).map(u64::from);
     let waits = optimisers(vm).filter_map(|tier| threshold(vm, function, tier)).chain(baseline);
-    let until = |wait: u64| wait.checked_sub(profile.heat.get()).filter(|&left| left > 0).unwrap_or(wait.max(Thresholds::FORCED.into()));
-    let awaits_call = function.kind != FunctionKind::TopLevel && due(vm, function, 1) > entry_tier(function) && !profile.is_compiling.get();
+    let until = |wait: u64| {
+        wait.checked_sub(profile.heat.get()).filter(|&left| left > 0).unwrap_or(wait.max(Thresholds::FORCED.into()))
+    };
+    let awaits_call = function.kind != FunctionKind::TopLevel
+        && due(vm, function, 1) > entry_tier(function)
+        && !profile.is_compiling.get();
     let budget = match waits.map(until).min() {
         _ if natives::may_ask_for_osr(vm, function) => 0,
         _ if awaits_call => Thresholds::CALL_HEAT as i32 - 1,

@@ -27,8 +27,12 @@ fn grant(vm: &mut Vm) {
     let gap = match &vm.config.deopt_stress {
         DeoptStress::Off => NEVER,
         DeoptStress::Every(gap) => *gap,
-        DeoptStress::Seeded => 1 + number::split_mix(&mut (vm.config.seed ^ passed << 20)) % (FIRST_SPREAD + passed / 50),
-        DeoptStress::At(guards) => guards.get(guards.partition_point(|&guard| guard <= passed)).map_or(NEVER, |next| next - passed),
+        DeoptStress::Seeded => {
+            1 + number::split_mix(&mut (vm.config.seed ^ passed << 20)) % (FIRST_SPREAD + passed / 50)
+        }
+        DeoptStress::At(guards) => {
+            guards.get(guards.partition_point(|&guard| guard <= passed)).map_or(NEVER, |next| next - passed)
+        }
     };
     vm.stress_countdown = gap.clamp(1, NEVER) as i64;
     vm.statistics.guards_granted += vm.stress_countdown as u64;

@@ -13,7 +13,8 @@ pub fn phase(pass: Pass, graph: &Graph) -> Json {
     let edge = |from: NodeId, to: NodeId, index: usize, kind| json!({ "source": from.0, "target": to.0, "index": index, "type": kind });
     let (mut shown, mut edges) = (BTreeSet::new(), Vec::new());
     for &block in &graph.order {
-        let mut before: Vec<_> = graph[block].predecessors.iter().map(|&from| (graph.control(from), "control")).collect();
+        let mut before: Vec<_> =
+            graph[block].predecessors.iter().map(|&from| (graph.control(from), "control")).collect();
         for &node in graph[block].phis.iter().chain(&graph[block].nodes) {
             shown.extend(graph[node].inputs.iter().copied().chain([node]));
             let values = graph[node].inputs.iter().map(|&input| (input, "value"));
@@ -59,11 +60,15 @@ pub fn write(vm: &Vm, function: Gc<Shared>, frames: &[InlinedFrame], graphs: &[J
             inlinings.insert(id.to_string(), json!({ "inliningId": id, "sourceId": id, "inliningPosition": at }));
         }
     }
-    let code = code.map(|code| json!({ "name": "disassembly", "type": "disassembly", "data": code.text(), "blockIdToOffset": {} }));
+    let code = code.map(
+        |code| json!({ "name": "disassembly", "type": "disassembly", "data": code.text(), "blockIdToOffset": {} }),
+    );
     let phases: Vec<_> = graphs.iter().chain(&code).collect();
-    let json = json!({ "function": source(-1, function), "phases": phases, "sources": sources, "inlinings": inlinings });
+    let json =
+        json!({ "function": source(-1, function), "phases": phases, "sources": sources, "inlinings": inlinings });
     let number: u64 = vm.statistics.tiers.iter().map(|tier| tier.compilations).sum();
-    let safe_name: String = function.name().chars().filter(|letter| letter.is_alphanumeric() || *letter == '_').take(100).collect();
+    let safe_name: String =
+        function.name().chars().filter(|letter| letter.is_alphanumeric() || *letter == '_').take(100).collect();
     let path = format!("turbo-{}-{number}.json", if safe_name.is_empty() { "none" } else { &safe_name });
     if let Err(error) = std::fs::write(&path, json.to_string()) {
         eprintln!("cannot write {path}: {error}");

@@ -13,7 +13,12 @@ use t8_lowering::{Emitted, ExitId, Program};
 fn target(allocator: &str) -> OwnedTargetIsa {
     let mut flags = settings::builder();
     let mut target = isa::lookup_by_name("x86_64-unknown-linux-gnu").expect("Cranelift is built for x86-64");
-    for (name, value) in [("opt_level", "none"), ("enable_verifier", "false"), ("unwind_info", "false"), ("regalloc_algorithm", allocator)] {
+    for (name, value) in [
+        ("opt_level", "none"),
+        ("enable_verifier", "false"),
+        ("unwind_info", "false"),
+        ("regalloc_algorithm", allocator),
+    ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
     macro_rules! enable_if_present {
@@ -34,7 +39,8 @@ fn target(allocator: &str) -> OwnedTargetIsa {
 
 /// With `is_hasty`, registers are allocated in a single pass: the code is slower, but is made several times as fast.
 pub fn emit(program: &Program, is_hasty: bool) -> Emitted {
-    static TARGETS: [LazyLock<OwnedTargetIsa>; 2] = [LazyLock::new(|| target("backtracking")), LazyLock::new(|| target("single_pass"))];
+    static TARGETS: [LazyLock<OwnedTargetIsa>; 2] =
+        [LazyLock::new(|| target("backtracking")), LazyLock::new(|| target("single_pass"))];
     thread_local!(static CONTEXT: RefCell<Context> = RefCell::new(Context::new()));
     CONTEXT.with_borrow_mut(|context| {
         context.clear();

@@ -8,12 +8,14 @@ use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee64;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, Function, InstBuilder, JumpTableData, MemFlagsData, SigRef, Signature, SourceLoc, StackSlot,
-    StackSlotData, StackSlotKind, TrapCode, Type, Value,
+    AbiParam, Block, BlockArg, Function, InstBuilder, JumpTableData, MemFlagsData, SigRef, Signature, SourceLoc,
+    StackSlot, StackSlotData, StackSlotKind, TrapCode, Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use smallvec::SmallVec;
-use t8_lowering::{Address, Binary, Condition, ExitId, Instruction, Label, Operand, Program, Storage, Test, Unary, Var, Width};
+use t8_lowering::{
+    Address, Binary, Condition, ExitId, Instruction, Label, Operand, Program, Storage, Test, Unary, Var, Width,
+};
 
 struct Translator<'a> {
     program: &'a Program,
@@ -46,7 +48,8 @@ fn signature(convention: CallConv, arguments: usize) -> Signature {
 pub fn translate(program: &Program, function: &mut Function) {
     function.signature = signature(CallConv::SystemV, 2);
     let words = program.snapshots.iter().map(|snapshot| snapshot.vars.len()).fold(program.scratch_words, usize::max);
-    let scratch = function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words.max(1) as u32, 3));
+    let scratch =
+        function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words.max(1) as u32, 3));
     let blocks: Vec<_> = program.blocks.iter().map(|_| function.dfg.make_block()).collect();
     let [vm, frame] = std::array::from_fn(|_| function.dfg.append_block_param(blocks[0], I64));
     let mut values = vec![vm; program.widths.len()];
@@ -56,7 +59,18 @@ pub fn translate(program: &Program, function: &mut Function) {
         }
     }
     let (cursor, exits) = (FuncCursor::new(function), vec![None; program.exits.len()]);
-    let mut translator = Translator { program, cursor, values, blocks, exits, signatures: [None; 7], scratch, vm, frame, is_cold: false };
+    let mut translator = Translator {
+        program,
+        cursor,
+        values,
+        blocks,
+        exits,
+        signatures: [None; 7],
+        scratch,
+        vm,
+        frame,
+        is_cold: false,
+    };
     for (instruction, site) in program.instructions.iter().zip(&program.sites) {
         translator.cursor.set_srcloc(SourceLoc::new(site.0));
         if let Some((var, value)) = instruction.result().zip(translator.instruction(instruction)) {
@@ -119,7 +133,8 @@ impl Translator<'_> {
                 return Some(self.cursor.ins().select(holds, then, otherwise));
             }
             Instruction::Call(_, target, ref arguments) => {
-                let arguments: SmallVec<[_; 6]> = arguments.iter().map(|&argument| self.value(Width::I64, argument)).collect();
+                let arguments: SmallVec<[_; 6]> =
+                    arguments.iter().map(|&argument| self.value(Width::I64, argument)).collect();
                 return self.call(CallConv::SystemV, target, &arguments);
             }
             Instruction::PreservingCall(target, argument) => {
@@ -142,7 +157,8 @@ impl Translator<'_> {
             Instruction::Jump(label, ref arguments) => {
                 let (program, target) = (self.program, self.block(label));
                 let pairs = program.block(label).parameters.iter().zip(arguments);
-                let arguments: SmallVec<[BlockArg; 8]> = pairs.map(|(&var, &operand)| self.value(program.width(var), operand).into()).collect();
+                let arguments: SmallVec<[BlockArg; 8]> =
+                    pairs.map(|(&var, &operand)| self.value(program.width(var), operand).into()).collect();
                 self.cursor.ins().jump(target, &arguments);
             }
             Instruction::Branch(condition, targets) => {
@@ -172,7 +188,8 @@ impl Translator<'_> {
     fn call(&mut self, convention: CallConv, target: Operand, arguments: &[Value]) -> Option<Value> {
         let arguments: SmallVec<[_; 6]> = std::iter::once(self.vm).chain(arguments.iter().copied()).collect();
         let known = &mut self.signatures[if convention == CallConv::PreserveAll { 0 } else { arguments.len() }];
-        let signature = *known.get_or_insert_with(|| self.cursor.func.import_signature(signature(convention, arguments.len())));
+        let signature =
+            *known.get_or_insert_with(|| self.cursor.func.import_signature(signature(convention, arguments.len())));
         let target = self.value(Width::I64, target);
         let call = self.cursor.ins().call_indirect(signature, target, &arguments);
         self.cursor.func.dfg.inst_results(call).first().copied()
@@ -272,7 +289,10 @@ impl Translator<'_> {
         };
         match condition.width {
             Width::F64 => (self.cursor.ins().fcmp(float, left, right), condition.is_negated),
-            _ => (self.cursor.ins().icmp(if condition.is_negated { signed.complement() } else { signed }, left, right), false),
+            _ => (
+                self.cursor.ins().icmp(if condition.is_negated { signed.complement() } else { signed }, left, right),
+                false,
+            ),
         }
     }
 
@@ -298,7 +318,8 @@ impl Translator<'_> {
 
     fn exit_blocks(&mut self) {
         let (program, (leave, taken)) = (self.program, self.block_with_exit());
-        let exits: Vec<_> = (0..).zip(&self.exits).filter_map(|(exit, block)| Some((ExitId(exit), (*block)?))).collect();
+        let exits: Vec<_> =
+            (0..).zip(&self.exits).filter_map(|(exit, block)| Some((ExitId(exit), (*block)?))).collect();
         let snapshot = |exit: ExitId| program.exits[exit.0 as usize].snapshot;
         for group in exits.chunk_by(|left, right| snapshot(left.0) == snapshot(right.0)) {
             let vars = program.exit_vars(group[0].0);
