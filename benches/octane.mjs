@@ -5,10 +5,11 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import * as bench from "./engines.mjs";
 
-const USAGE = `usage: octane.mjs score [--engines LIST] [NAME…]      Octane's own scores, and peak memory; zlib only if named
-       octane.mjs check [--engines LIST] [--scale X] [NAME…]   fixed iterations with their result checks: CPU time, memory
+const USAGE = `usage: octane.mjs score [--engines LIST] [--apart] [NAME…]     Octane's own scores; zlib only if named
+       octane.mjs check [--engines LIST] [--scale X] [NAME…]   fixed iterations, with their result checks
        octane.mjs files --out DIR [--scale X] [NAME…]          those fixed runs as standalone files
 An engine is qjs, node, max-opt=0..3 or a mode of t8. $T8 and $QJS name the programs.
+--apart gives each benchmark a process, and so a peak memory, of its own.
 --scale multiplies the iterations; 0 gives the fewest that reach each check.`;
 
 // How many iterations a fixed run has at scale 1, which takes an interpreter about half a second, and its files.
@@ -46,30 +47,31 @@ const fixed = (iterations) => `BenchmarkSuite.suites.forEach(function (suite) {
   });
 });`;
 
-function script(directory, name, driver) {
+function script(directory, names, driver) {
   const octane = join(bench.npmPackage("benchmark-octane@1.0.1"), "lib", "octane");
-  const sources = ["base", ...(BENCHMARKS[name].files ?? [name])].map((file) => bench.readText(octane, `${file}.js`));
+  const files = ["base", ...names.flatMap((name) => BENCHMARKS[name].files ?? [name])];
+  const sources = files.map((file) => bench.readText(octane, `${file}.js`));
   // zlib's start-up code mentions the shell's `read`, and never calls it.
-  return bench.writeScript(directory, name, ["var read;", ...sources, driver]);
+  return bench.writeScript(directory, names.length > 1 ? "together" : names[0], ["var read;", ...sources, driver]);
 }
 
 function fixedScript(directory, name, scale) {
   const { iterations, fewest = 1 } = BENCHMARKS[name];
-  return script(directory, name, fixed(Math.max(fewest, Math.round(iterations * scale))));
+  return script(directory, [name], fixed(Math.max(fewest, Math.round(iterations * scale))));
 }
 
-function score(engines, names) {
+function score(engines, groups) {
   const [scores, peaks] = [engines.map(() => []), engines.map(() => 0)];
   bench.printHeader("score, peak memory", engines.map(bench.label));
-  for (const name of names) {
-    const path = script(join(bench.CACHE, "scored"), name, SCORED);
+  for (const names of groups) {
+    const path = script(join(bench.CACHE, "scored"), names, SCORED);
     const rows = new Map();
     engines.forEach((engine, column) => {
       const result = bench.run(engine, path);
       peaks[column] = Math.max(peaks[column], result?.megabytes ?? 0);
       for (const [, row, points] of result?.output.matchAll(/^(\w+) ([\d.]+)$/gm) ?? []) {
         if (!rows.has(row)) rows.set(row, Array(engines.length).fill("failed"));
-        rows.get(row)[column] = `${points}, ${result.megabytes.toFixed(0)} MB`;
+        rows.get(row)[column] = names.length > 1 ? points : `${points}, ${result.megabytes.toFixed(0)} MB`;
         scores[column].push(Number(points));
       }
     });
@@ -94,7 +96,7 @@ function check(engines, names, scale) {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { engines: { type: "string" }, scale: { type: "string", default: "1" }, out: { type: "string" } },
+  options: { engines: { type: "string" }, scale: { type: "string", default: "1" }, out: { type: "string" }, apart: { type: "boolean" } },
 });
 const [action, ...asked] = positionals;
 const names = bench.choose(asked, Object.keys(BENCHMARKS));
@@ -102,7 +104,8 @@ const scale = Number(values.scale);
 
 if (action === "score") {
   const engines = values.engines ?? "max-opt=0,max-opt=1,max-opt=2,max-opt=3,qjs,node";
-  score(engines.split(","), asked.length > 0 ? names : names.filter((name) => name !== "zlib"));
+  const scored = asked.length > 0 ? names : names.filter((name) => name !== "zlib");
+  score(engines.split(","), values.apart ? scored.map((name) => [name]) : [scored]);
 } else if (action === "check" && scale >= 0) {
   check((values.engines ?? "tiered").split(","), names, scale);
 } else if (action === "files" && scale >= 0 && values.out) {

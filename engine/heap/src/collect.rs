@@ -85,6 +85,9 @@ impl Heap {
             // SAFETY: the range is that of a live slice of words.
             unsafe { self.mark(&mut space.blocks, pending, |cell| fresh.push(cell)) };
         }
+        if cfg!(asan) || self.scribbles.get() {
+            self.poison_unmarked(&space.blocks);
+        }
         sweep(space, &self.region);
         self.allowance.set(space.live_bytes.clamp(MIN_ALLOWANCE, MAX_ALLOWANCE) as isize);
     }
@@ -104,8 +107,8 @@ impl Heap {
             }
             let Some(range) = fetching.pop_front() else { return };
             for address in (0..range.len() / 8).map(|word| range.start + 8 * word) {
-                // SAFETY: the range is a root or a cell. Volatile, because a stack has uninitialised words.
-                let word = unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_volatile() };
+                // SAFETY: the range is a root or a cell.
+                let word = unsafe { crate::peek(address) };
                 let offset = word.wrapping_sub(base);
                 if offset >= used {
                     continue;

@@ -7,11 +7,13 @@
 
 mod collect;
 mod pointer;
+mod poison;
 mod region;
 mod snapshot;
 mod space;
 
 pub use pointer::{Field, Gc, GcArray};
+pub use poison::peek;
 pub use region::Region;
 pub use snapshot::Snapshot;
 pub use space::{Contents, Heap, MAX_SMALL_BYTES};

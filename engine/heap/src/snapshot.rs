@@ -12,6 +12,7 @@ pub struct Snapshot {
 
 impl Heap {
     pub fn snapshot(&self) -> Snapshot {
+        self.allow_all();
         let space = self.space.borrow().clone();
         // SAFETY: the blocks are inside the region, which is initialised throughout.
         let bytes =
@@ -24,6 +25,7 @@ impl Heap {
     pub unsafe fn restore(&mut self, snapshot: &Snapshot) {
         const KEPT_BLOCKS: usize = (32 << 20) / BLOCK_BYTES;
         assert!(snapshot.base == self.region.start() as usize, "the snapshot is of another heap");
+        self.allow_all();
         let space = self.space.get_mut();
         let kept = space.untouched.min(KEPT_BLOCKS.max(snapshot.space.blocks.len()));
         if kept < space.untouched {

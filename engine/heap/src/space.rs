@@ -1,7 +1,8 @@
 //! Blocks, size classes and allocation.
 
-use crate::{Gc, Region};
+use crate::{Gc, Region, poison};
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::ptr::NonNull;
 
 pub(crate) const BLOCK_BYTES: usize = 16 << 10;
@@ -66,6 +67,12 @@ impl Block {
     pub const FREE: Block =
         Block { usage: Use::Free, contents: Contents::Bytes, cell_bytes: 0, reciprocal: 0, marks: [0; 16] };
 
+    /// The first unmarked cells in a row at or after `from`.
+    pub fn free_run(&self, from: usize) -> Option<Range<usize>> {
+        let first = self.find(from, false);
+        Some(first..self.find(first, true)).filter(|run| !run.is_empty())
+    }
+
     /// The first cell at or after `from` whose mark is `marked`, or the number of cells.
     fn find(&self, from: usize, marked: bool) -> usize {
         let cells = BLOCK_BYTES / self.cell_bytes as usize;
@@ -111,6 +118,8 @@ pub struct Heap {
     pub countdown_set_aside: Cell<i64>,
     pub(crate) region: Region,
     pub(crate) space: RefCell<Space>,
+    /// Whether a collection overwrites what it frees.
+    pub scribbles: Cell<bool>,
 }
 
 impl Heap {
@@ -126,6 +135,7 @@ impl Heap {
             allowance: Cell::new(MIN_ALLOWANCE as isize),
             countdown: Cell::new(0),
             countdown_set_aside: Cell::new(0),
+            scribbles: Cell::new(false),
             region: Region::reserve(reserved_bytes),
             space: RefCell::new(Space { blocks: Vec::new(), partial, free: Vec::new(), live_bytes: 0, untouched: 0 }),
         }
@@ -189,10 +199,7 @@ impl Heap {
                     Block { usage, contents, cell_bytes: cell_bytes as u32, reciprocal, ..Block::FREE };
                 break (index, 0, BLOCK_BYTES / cell_bytes);
             };
-            let block = &space.blocks[index as usize];
-            let first = block.find(from as usize, false);
-            let end = block.find(first, true);
-            if first < end {
+            if let Some(Range { start: first, end }) = space.blocks[index as usize].free_run(from as usize) {
                 space.partial[class].push((index, end as u32));
                 break (index as usize, first, end);
             }
@@ -218,6 +225,8 @@ impl Heap {
     /// Zeroes a range, charges it to the allowance and gives its address.
     fn hand_out(&self, space: &mut Space, offset: usize, bytes: usize) -> usize {
         const WORTH_REMAPPING: usize = 16 << 20;
+        let address = self.region.start().expose_provenance() + offset;
+        poison::allow(address..address + bytes);
         let dirty = bytes.min((space.untouched * BLOCK_BYTES).saturating_sub(offset));
         space.untouched = space.untouched.max((offset + bytes).div_ceil(BLOCK_BYTES));
         if dirty >= WORTH_REMAPPING {
@@ -227,7 +236,7 @@ impl Heap {
             unsafe { self.region.start().add(offset).write_bytes(0, dirty) };
         }
         self.charge(bytes);
-        self.region.start().expose_provenance() + offset
+        address
     }
 
     /// Brings the next collection nearer, as for memory that a cell owns outside the heap.
@@ -258,6 +267,12 @@ impl Heap {
         self.allowance.get() < 0
     }
 
+    /// Lifts the poison from every block that has been used.
+    pub(crate) fn allow_all(&self) {
+        let start = self.region.start() as usize;
+        poison::allow(start..start + self.space.borrow().untouched * BLOCK_BYTES);
+    }
+
     /// What the last collection found alive.
     pub fn live_bytes(&self) -> usize {
         self.space.borrow().live_bytes
@@ -268,5 +283,11 @@ impl Heap {
         let space = self.space.borrow();
         let largest_gap = space.free.iter().map(|&(_, count)| count as usize).max().unwrap_or(0);
         (self.region.bytes() - space.blocks.len() * BLOCK_BYTES).max(largest_gap * BLOCK_BYTES)
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        self.allow_all();
     }
 }

@@ -3,15 +3,30 @@
 
 use crate::ephemerons::{IsMarked, Tracer};
 use crate::helpers::CallSite;
-use crate::{CallTarget, Closure, Ephemerons, External, Value, Vm};
+use crate::{CallTarget, Closure, Ephemerons, External, Gc, Shared, Value, Vm};
+use t8_bytecode::{Reg, Slot};
 
 impl Vm {
     /// A collection that a script asked for, in which having been called keeps no closure alive.
     ///
     /// Other collections leave feedback alone, so that what the tiers do does not depend on when they happen.
     pub fn collect_thoroughly(&mut self) {
+        let weakened = if self.config.deterministic { Vec::new() } else { self.weaken_call_targets() };
+        self.clear_dead_stack();
+        self.collect_garbage();
+        for (function, slot, callee) in weakened {
+            if self.heap.survived(function.address()) && self.heap.survived(callee) {
+                function.word(slot.0).set(callee as u64);
+            }
+        }
+    }
+
+    /// Makes each site that has called one closure name only its function, and gives the closures' addresses.
+    /// Not inlined, so that none of them stays in the caller's frame.
+    #[inline(never)]
+    fn weaken_call_targets(&self) -> Vec<(Gc<Shared>, Slot, usize)> {
         let mut weakened = Vec::new();
-        for &function in self.linked.get_mut().iter().filter(|_| !self.config.deterministic) {
+        for &function in self.linked.borrow().iter() {
             for site in function.bytecode().instructions.iter().filter_map(|&instruction| CallSite::of(instruction)) {
                 let slot = function.word(site.slot.0);
                 if let CallTarget::One(callee) = CallTarget::read(slot)
@@ -22,25 +37,21 @@ impl Vm {
                 }
             }
         }
-        self.collect_garbage();
-        for (function, slot, callee) in weakened {
-            if self.heap.survived(function.address()) && self.heap.survived(callee) {
-                function.word(slot.0).set(callee as u64);
-            }
-        }
+        weakened
     }
 
     /// Wipes both stacks past their tops, where the unused slots of later frames would show the collector old
-    /// pointers. For the gap between two jobs.
+    /// pointers.
     #[inline(never)]
     pub fn clear_dead_stack(&self) {
         const WORDS: u16 = 2048;
         std::hint::black_box(&mut [0u64; WORDS as usize]);
-        (0..WORDS).for_each(|slot| self.stack_top.set(t8_bytecode::Reg(slot), Value::UNDEFINED));
+        (0..WORDS).for_each(|slot| self.stack_top.set(Reg(slot), Value::UNDEFINED));
     }
 
     pub fn collect_garbage(&mut self) {
         self.megamorphic.clear();
+        self.heap.scribbles.set(self.config.gc_stress);
         let fields = std::ptr::from_mut(self).expose_provenance();
         let roots = [fields..fields + size_of::<Vm>(), self.stack.start() as usize..self.stack_top.address()];
         let tables = self.ephemerons.get_mut();

@@ -154,7 +154,7 @@ impl Walk<'_> {
             self.nodes[node].edges.iter().map(|&(_, target)| target).chain([node]).collect();
         for address in std::mem::take(&mut self.sources[node].1).into_iter().flat_map(|range| range.step_by(8)) {
             // SAFETY: the range is a cell or the VM, which the collector reads in the same way.
-            let word = unsafe { std::ptr::with_exposed_provenance::<usize>(address).read_volatile() };
+            let word = unsafe { t8_heap::peek(address) };
             if let Some(target) = self.node_at(word, None).filter(|&target| targets.insert(target)) {
                 self.nodes[node].edges.push((HeapEdge::Hidden, target));
             }

@@ -1,0 +1,75 @@
+//! Making the use of a freed cell fail at once: under AddressSanitizer, and when the owner asks for scribbling.
+
+use crate::Heap;
+use crate::space::{BLOCK_BYTES, Block, Use};
+use std::ops::Range;
+
+const SCRIBBLE: u8 = 0xDB;
+
+#[cfg(asan)]
+unsafe extern "C" {
+    safe fn __asan_poison_memory_region(address: usize, bytes: usize);
+    safe fn __asan_unpoison_memory_region(address: usize, bytes: usize);
+}
+
+/// Locals have to stay on the real stack, where the collector looks for them.
+// SAFETY: the sanitizer's runtime defines this name weakly, for programs to replace.
+#[cfg(asan)]
+#[unsafe(no_mangle)]
+extern "C" fn __asan_default_options() -> *const std::ffi::c_char {
+    c"detect_stack_use_after_return=0".as_ptr()
+}
+
+/// Lets the range be used again.
+#[inline]
+pub(crate) fn allow(_range: Range<usize>) {
+    #[cfg(asan)]
+    __asan_unpoison_memory_region(_range.start, _range.len());
+}
+
+/// Reads a word that may be uninitialised or poisoned, as a conservative scan has to. No compiler or sanitizer sees it.
+///
+/// # Safety
+/// The address is mapped and word-aligned.
+#[inline(always)]
+pub unsafe fn peek(address: usize) -> usize {
+    let word;
+    // SAFETY: one load, by this function's contract.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("mov {}, [{}]", lateout(reg) word, in(reg) address, options(nostack, readonly, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("ldr {}, [{}]", lateout(reg) word, in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    word
+}
+
+impl Heap {
+    /// Poisons every cell that has no mark.
+    pub(crate) fn poison_unmarked(&self, blocks: &[Block]) {
+        for (index, block) in blocks.iter().enumerate() {
+            let (start, size) = (self.region.start() as usize + index * BLOCK_BYTES, block.cell_bytes as usize);
+            match block.usage {
+                Use::Small { .. } => {
+                    let mut end = 0;
+                    while let Some(free) = block.free_run(end) {
+                        self.poison(start + free.start * size..start + free.end * size);
+                        end = free.end;
+                    }
+                }
+                Use::Large { .. } if block.marks[0] == 0 => self.poison(start..start + size),
+                _ => {}
+            }
+        }
+    }
+
+    fn poison(&self, range: Range<usize>) {
+        if self.scribbles.get() {
+            allow(range.clone());
+            // SAFETY: the range is inside the region, and holds no live cell.
+            unsafe { self.region.start().with_addr(range.start).write_bytes(SCRIBBLE, range.len()) };
+        }
+        #[cfg(asan)]
+        __asan_poison_memory_region(range.start, range.len());
+    }
+}
