@@ -211,7 +211,6 @@ instructions! {
     Reads JumpIfUndefinedOrNull(target: Label);
     Reads JumpIfJSReceiver(target: Label);
     Reads JumpIfTheHole(target: Label);
-    Reads JumpIfNotHole(target: Label);
     /// Jumps to entry `accumulator - first` if the accumulator is a number equal to an integer in the table's range.
     Reads SwitchOnSmiNoFeedback(table: JumpTable, first: i32);
     Reads Return;
@@ -274,8 +273,7 @@ impl Instruction {
             | JumpIfNotUndefined(target)
             | JumpIfUndefinedOrNull(target)
             | JumpIfJSReceiver(target)
-            | JumpIfTheHole(target)
-            | JumpIfNotHole(target) => Some(target),
+            | JumpIfTheHole(target) => Some(target),
             _ => None,
         }
     }

@@ -266,7 +266,6 @@ impl Builder<'_> {
             JumpIfUndefinedOrNull(target) => self.jump_if_is(Kinds::NULLISH, true, target),
             JumpIfJSReceiver(target) => self.jump_if_is(Kinds::RECEIVER, true, target),
             JumpIfTheHole(target) => self.jump_if_is(Kinds::HOLE, true, target),
-            JumpIfNotHole(target) => self.jump_if_is(Kinds::HOLE, false, target),
             SwitchOnSmiNoFeedback(table, first) => {
                 let index = self.switch_index(first);
                 self.switch(index, table);

@@ -380,7 +380,6 @@ fn run<const FAST: bool>(vm: &mut Vm, frame: Frame, pc: u32, mut acc: Value) -> 
                 JumpIfUndefinedOrNull(target) => jump_if!(acc.is_nullish(), target),
                 JumpIfJSReceiver(target) => jump_if!(acc.is_object(), target),
                 JumpIfTheHole(target) => jump_if!(acc.is_hole(), target),
-                JumpIfNotHole(target) => jump_if!(!acc.is_hole(), target),
                 SwitchOnSmiNoFeedback(table, first) => {
                     let index = helpers::switch_index(vm, acc, first).bits() as u32;
                     function.bytecode().jump_table(table).get(index as usize).inspect(|target| ip = at(target.0));

@@ -61,7 +61,7 @@ impl MathFunction {
             MathFunction::Sign => first.signum(),
             MathFunction::Sin => libm::sin(first),
             MathFunction::Cos => libm::cos(first),
-            MathFunction::Exp => libm::exp(first),
+            MathFunction::Exp => number::exp(first),
             MathFunction::Log => libm::log(first),
             MathFunction::Min => number::min(first, second),
             MathFunction::Max => number::max(first, second),

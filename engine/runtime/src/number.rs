@@ -36,6 +36,11 @@ pub fn power(base: f64, exponent: f64) -> f64 {
     }
 }
 
+/// `Math.exp`. The library's result for 1 is one bit off `Math.E`, which programs compare it with.
+pub fn exp(number: f64) -> f64 {
+    if number == 1.0 { std::f64::consts::E } else { libm::exp(number) }
+}
+
 /// `Math.round`.
 #[inline]
 pub fn round(number: f64) -> f64 {

@@ -1,12 +1,20 @@
 //! The command line.
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use t8::{Config, DeoptStress, Fault, Mode, Trace};
 
 /// Runs scripts in order in one realm, or a REPL if there are none.
 #[derive(Parser)]
-#[command(name = "t8", version)]
+#[command(
+    name = "t8",
+    version,
+    after_help = "Examples:
+  t8 a.js b.js -e 'print(1)'
+  t8 --mode maglev-eager --print-maglev-graph a.js
+  t8 --allow-natives-syntax --trace-opt --trace-deopt repro.js"
+)]
 pub(crate) struct Flags {
     /// A script, or a module if it ends in .mjs or follows --module
     #[arg(value_name = "FILE")]
@@ -35,6 +43,28 @@ pub(crate) struct Flags {
     /// Compile every function with Sparkplug before its first call
     #[arg(long)]
     always_sparkplug: bool,
+    /// Leave out Sparkplug
+    #[arg(long)]
+    no_sparkplug: bool,
+    /// Leave out Maglev
+    #[arg(long)]
+    no_maglev: bool,
+    /// Leave out Turbofan
+    #[arg(long, alias = "no-opt")]
+    no_turbofan: bool,
+    /// Compile every function with Turbofan before its first call
+    #[arg(long, alias = "always-opt")]
+    always_turbofan: bool,
+    /// Never enter compiled code from a running loop
+    #[arg(long)]
+    no_use_osr: bool,
+    /// Compile on the main thread only
+    #[arg(long, aliases = ["predictable", "single-threaded"])]
+    no_concurrent_recompilation: bool,
+    /// Flags of V8's that ask for what t8 does anyway
+    #[arg(long = "turbofan", hide = true, action = ArgAction::Count,
+        aliases = ["opt", "maglev", "sparkplug", "no-always-turbofan", "no-always-opt", "no-lazy-feedback-allocation"])]
+    _defaults: u8,
     /// Fail every Nth guard in optimised code
     #[arg(long, value_name = "N")]
     deopt_every_n_times: Option<u64>,
@@ -79,6 +109,16 @@ pub(crate) struct Flags {
     trace_turbo: bool,
 }
 
+/// V8 takes `--expose_gc` for `--expose-gc`.
+fn with_dashes(argument: OsString) -> OsString {
+    let Some(flag) = argument.to_str().filter(|text| text.starts_with("--") && !text.contains([' ', '.', '(', ';']))
+    else {
+        return argument;
+    };
+    let (name, value) = flag.split_at(flag.find('=').unwrap_or(flag.len()));
+    (name.replace('_', "-") + value).into()
+}
+
 /// Something to run.
 pub(crate) enum Input {
     Script(PathBuf),
@@ -89,7 +129,7 @@ pub(crate) enum Input {
 impl Flags {
     /// The flags, and the inputs in the order in which they were given. Bad usage ends the process.
     pub fn from_command_line() -> (Flags, Vec<Input>) {
-        let matches = Flags::command().get_matches();
+        let matches = Flags::command().args_override_self(true).get_matches_from(std::env::args_os().map(with_dashes));
         let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let positions = |name| matches.indices_of(name).into_iter().flatten();
         let mut inputs: Vec<_> = positions("code").zip(flags.code.iter().cloned().map(Input::Code)).collect();
@@ -110,12 +150,18 @@ impl Flags {
         if self.always_sparkplug {
             thresholds.sparkplug = Some(0);
         }
+        if self.always_turbofan {
+            thresholds.turbofan = Some(0);
+        }
         let highest = if self.jitless { 0 } else { self.max_opt.unwrap_or(3) };
         let tiers =
             [&mut thresholds.sparkplug, &mut thresholds.maglev, &mut thresholds.turboprop, &mut thresholds.turbofan];
-        for (threshold, level) in tiers.into_iter().zip([1, 2, 3, 3]) {
-            *threshold = threshold.filter(|_| level <= highest);
+        let levels = [(1, self.no_sparkplug), (2, self.no_maglev), (3, self.no_turbofan), (3, self.no_turbofan)];
+        for (threshold, (level, is_off)) in tiers.into_iter().zip(levels) {
+            *threshold = threshold.filter(|_| level <= highest && !is_off);
         }
+        config.osr &= !self.no_use_osr;
+        config.background &= !self.no_concurrent_recompilation;
         if let Some(period) = self.deopt_every_n_times {
             config.deopt_stress = if period == 0 { DeoptStress::Off } else { DeoptStress::Every(period) };
         }

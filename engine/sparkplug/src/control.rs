@@ -141,7 +141,6 @@ impl Compiler<'_> {
             JumpIfUndefined(target) => self.jump_on(Value::UNDEFINED, true, target),
             JumpIfNotUndefined(target) => self.jump_on(Value::UNDEFINED, false, target),
             JumpIfTheHole(target) => self.jump_on(Value::HOLE, true, target),
-            JumpIfNotHole(target) => self.jump_on(Value::HOLE, false, target),
             JumpIfToBooleanTrue(target) | JumpIfToBooleanFalse(target) => {
                 let (jump, next) = (self.label_of(target), self.label());
                 let [truthy, falsy] =

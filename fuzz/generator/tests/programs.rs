@@ -6,9 +6,6 @@ use t8_bytecode::{Constant, FunctionTemplate, Instruction, Source};
 use t8_bytecode_generator::{Options, compile_function, compile_script};
 use tierdiff_generator::{Dialect, HELPERS, Program, favour, fresh_input, generate, mutate, rng_for, templates};
 
-/// The front end makes these for no source at all.
-const NEVER_EMITTED: [&str; 1] = ["JumpIfNotHole"];
-
 fn sample(index: u64, dialect: &Dialect) -> Program {
     generate(&fresh_input(&mut rng_for(1, index)), dialect)
 }
@@ -57,8 +54,7 @@ fn programs_are_valid_and_use_every_rule_and_every_bytecode() {
     }
     let unused: Vec<_> = templates().enumerate().filter(|rule| !rules.contains(&rule.0)).collect();
     assert_eq!(unused, []);
-    let never: Vec<_> =
-        Instruction::NAMES.iter().filter(|name| !bytecodes.contains(*name) && !NEVER_EMITTED.contains(name)).collect();
+    let never: Vec<_> = Instruction::NAMES.iter().filter(|name| !bytecodes.contains(*name)).collect();
     assert!(never.is_empty(), "no rule produces {never:?}");
 }
 

@@ -33,7 +33,7 @@ pub fn install(vm: &Vm) {
         .method("clz32", 1, |vm, args| Ok(vm.to_int32(args.get(0))?.leading_zeros().into()))
         .method("cos", 1, |vm, args| unary(vm, args, libm::cos))
         .method("cosh", 1, |vm, args| unary(vm, args, libm::cosh))
-        .method("exp", 1, |vm, args| unary(vm, args, libm::exp))
+        .method("exp", 1, |vm, args| unary(vm, args, number::exp))
         .method("expm1", 1, |vm, args| unary(vm, args, libm::expm1))
         .method("f16round", 1, |vm, args| unary(vm, args, |x| float16::to_f64(float16::from_f64(x))))
         .method("floor", 1, |vm, args| rounding(vm, args, f64::floor))

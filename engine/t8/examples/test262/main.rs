@@ -28,7 +28,7 @@ struct Options {
     skip: Vec<String>,
     #[arg(long, default_value = "interpreter")]
     mode: Mode,
-    /// Collect garbage at every tick
+    /// Collect garbage at each of a test's first 5,000 ticks
     #[arg(long)]
     gc_stress: bool,
     /// Run only every Nth test

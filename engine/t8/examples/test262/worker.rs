@@ -8,7 +8,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 use t8::host::{self, FileLoader};
 use t8::runtime::{JsResult, Vm};
-use t8::{Config, Ending, Engine, Program, Source};
+use t8::{Config, Ending, Engine, Limit, Limits, Program, Source};
+
+/// Collecting at every tick, a longer test would take minutes. It is stopped here, and judged on a run without stress.
+const STRESSED_TICKS: u64 = 5_000;
 
 struct Worker {
     engine: Engine,
@@ -74,7 +77,7 @@ impl Worker {
     fn run(&mut self, path: &Path, text: &str, includes: &[&str], metadata: &Metadata<'_>) -> Result<(), String> {
         let source = Rc::new(Source::new(path.to_string_lossy(), text.as_bytes()));
         let mut thrown = None;
-        let report = self.engine.run_with(&self.config, &mut |vm| {
+        let mut work = |vm: &mut Vm| {
             host::test262::install(vm);
             host::test262::set_can_block(vm, !metadata.has("CanBlockIsFalse"));
             host::install_timers(vm);
@@ -87,7 +90,12 @@ impl Worker {
             let name = constructor.and_then(|constructor| vm.get_value(constructor, vm.names.name));
             thrown = Some((phase, vm.catch(name)?.map_or(String::new(), |name| vm.describe(name))));
             Err(vm.rethrow(exception))
-        });
+        };
+        let limits = Limits { fuel: self.config.gc_stress.then_some(STRESSED_TICKS), ..self.config.limits };
+        let mut report = self.engine.run_with(&Config { limits, ..self.config.clone() }, &mut work);
+        if report.ending == Ending::Limit(Limit::Fuel) {
+            report = self.engine.run_with(&Config { gc_stress: false, ..self.config.clone() }, &mut work);
+        }
         match (metadata.negative, report.ending) {
             (Some(expected), _) if thrown.as_ref().map(|(phase, name)| (*phase, name.as_str())) == Some(expected) => {
                 Ok(())

@@ -36,7 +36,8 @@ fn lock(reports: &Reports) -> MutexGuard<'_, VecDeque<String>> {
 
 fn start(vm: &mut Vm, args: Args) -> JsResult {
     let (text, reports) = (vm.to_string(args.get(0))?.to_rust_string(vm), reports(vm));
-    let config = Config { limits: Limits { milliseconds: Some(LIFETIME_MS), ..vm.config.limits }, ..vm.config.clone() };
+    let config =
+        Config { limits: Limits { milliseconds: Some(LIFETIME_MS), ..Limits::default() }, ..vm.config.clone() };
     let (sender, receiver) = sync_channel(0);
     vm.state::<Cluster>().children.borrow_mut().push(sender);
     std::thread::spawn(move || run_agent(&config, text, reports, receiver));
