@@ -37,6 +37,8 @@ pub enum Twist {
     DeepStack,
     /// A new process, even where a worker could run it.
     OwnProcess,
+    /// Even in a new process, a realm like a worker's.
+    NewRealm,
     /// Each of the mode's tiers starts after a few calls or iterations, as many as the seed says.
     EarlyTiers,
 }
@@ -201,7 +203,8 @@ impl Observation {
 
 impl Twist {
     pub fn name(self) -> &'static str {
-        ["assert-types", "few-registers", "gc-stress", "deep-stack", "own-process", "early-tiers"][self as usize]
+        ["assert-types", "few-registers", "gc-stress", "deep-stack", "own-process", "new-realm", "early-tiers"]
+            [self as usize]
     }
 }
 

@@ -6,7 +6,7 @@ use crate::engine::{Engine, Spec, Word, is_compiled};
 use crate::finding::Finding;
 use crate::program::{Loading, Program};
 use crate::reduce::{Bug, Specimen, is_visible, plainest_setups, reduce};
-use crate::run::{Ending, Observation, Setup, Way};
+use crate::run::{Ending, Observation, Setup, Twist, Way};
 use crate::store::FORMAT;
 use crate::{interrupt, syntax};
 use anyhow::Result;
@@ -27,7 +27,9 @@ impl Workup<'_> {
         let engine = self.engine;
         let confirmed = match self.as_script(difference, &first)? {
             Some(script) => Some(script),
-            None => self.confirm(difference)?,
+            None => self
+                .confirm(difference)?
+                .map_or_else(|| self.confirm_in_new_realm(difference), |found| Ok(Some(found)))?,
         };
         if confirmed.is_none() && !Case::of(engine, difference).fails(&difference.failing)? {
             let unblamed = Blame { signature: first.signature, ..Blame::default() };
@@ -80,6 +82,16 @@ impl Workup<'_> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// Some bugs need the globals that only a worker's realms have.
+    fn confirm_in_new_realm(&self, difference: &Difference) -> Result<Option<Difference>> {
+        if !self.engine.info().workers_differ || difference.program.loading != Loading::Script {
+            return Ok(None);
+        }
+        let [base, failing] =
+            [&difference.base, &difference.failing].map(|setup| setup.with(|setup| setup.twists.push(Twist::NewRealm)));
+        self.confirm(&Difference { base, failing, ..difference.clone() })
     }
 
     /// The difference as new processes show it, in the first of its modes in which they do.

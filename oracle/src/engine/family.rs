@@ -30,8 +30,8 @@ pub struct Family {
     pub evidence: Evidence,
     /// Whether it can run `js/worker.js`, given with `-e`.
     pub has_workers: bool,
-    /// See [`super::Info::workers_differ`].
-    pub workers_differ: bool,
+    /// Where [`super::Info::workers_differ`], the `-e` script that runs stdin in a realm like a worker's.
+    pub as_in_worker: Option<&'static str>,
     pub has_console: bool,
     /// The words that name the program, and [`Word::Pins`] if asked.
     pub files: fn(Loading, bool) -> Vec<Word>,
@@ -77,7 +77,8 @@ pub fn recognise(program: &str) -> Result<Family> {
     let line = answer.lines().find_map(|line| line.strip_prefix("ENGINE ")).unwrap_or_default();
     match line.split(' ').collect::<Vec<_>>()[..] {
         [name @ ("node" | "d8"), version, v8, globals] => {
-            Ok(Family { workers_differ: globals == "intercepted", ..super::v8::family(program, name, version, v8)? })
+            let as_in_worker = (globals == "intercepted").then_some(super::v8::IN_NEW_CONTEXT);
+            Ok(Family { as_in_worker, ..super::v8::family(program, name, version, v8)? })
         }
         ["jsc"] => super::jsc::family(program),
         ["spidermonkey"] => super::spidermonkey::family(program),

@@ -49,7 +49,7 @@ pub fn family(program: &str) -> Result<Family> {
         deep_stack: Some("--maxPerThreadStackUsage=7800000".to_owned()),
         evidence: Evidence::Log { in_worker: log.clone(), alone: log },
         has_workers: true,
-        workers_differ: false,
+        as_in_worker: None,
         has_console: false,
         files,
         exception_prefix: Some("Exception: "),

@@ -76,7 +76,7 @@ impl Shell {
             missing: Vec::new(),
             warm_up: 0,
             exact: false,
-            workers_differ: family.workers_differ,
+            workers_differ: family.as_in_worker.is_some(),
         };
         let mut shell = Shell { family, info, pool: Pool::default(), scratch };
         let modes = super::in_order(wanted);
@@ -219,14 +219,15 @@ impl Shell {
     }
 
     fn command_with(&self, program: &Program, setup: &Setup, flags: impl Iterator<Item = String>) -> CommandLine {
+        let words = self.words(program, setup).into_iter().chain(flags);
+        if let Some(script) = self.family.as_in_worker.filter(|_| setup.twists.contains(&Twist::NewRealm)) {
+            return CommandLine::new(words.chain(["-e", script].map(str::to_owned)), [Word::ProgramOnStdin]);
+        }
         // The pins also give a `console` to a shell that has none.
         let lacks_console = !self.family.has_console && program.source.contains("console.") && !program.finds_print();
         let pins =
             lacks_console || program.loading != Loading::Script && (program.has_imports() || program.has_clock());
-        CommandLine::new(
-            self.words(program, setup).into_iter().chain(flags),
-            (self.family.files)(program.loading, pins),
-        )
+        CommandLine::new(words, (self.family.files)(program.loading, pins))
     }
 
     fn launch(&self, program: &Program, line: &CommandLine, budget: Budget) -> Result<(Process, Stop)> {

@@ -34,7 +34,7 @@ pub fn family(program: &str) -> Result<Family> {
             _ => "inIon() === true",
         }),
         has_workers: true,
-        workers_differ: false,
+        as_in_worker: None,
         has_console: true,
         files,
         exception_prefix: None,

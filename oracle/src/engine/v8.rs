@@ -9,6 +9,8 @@ use anyhow::Result;
 use std::collections::HashSet;
 use t8_config::{Mode, Tier};
 
+pub const IN_NEW_CONTEXT: &str = r#"vm.runInNewContext(fs.readFileSync(0, "utf8"), { print: console.log, console })"#;
+
 const MAGLEV_SWITCHES: &str = "use-osr maglev-inlining maglev-loop-peeling maglev-optimistic-peeled-loops \
     maglev-speculative-hoist-phi-untagging maglev-escape-analysis maglev-object-tracking maglev-licm maglev-cse \
     maglev-range-analysis maglev-truncation maglev-untagged-phis maglev-reuse-stack-slots";
@@ -94,7 +96,7 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
             alone: Log { flags: words(&code_log), read: read_code_log, has_deopts: major >= 6 && !has("log-deopt") },
         },
         has_workers: true,
-        workers_differ: false,
+        as_in_worker: None,
         has_console: true,
         files: if name == "node" { node_files } else { d8_files },
         exception_prefix: None,
