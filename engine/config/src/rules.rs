@@ -84,6 +84,7 @@ rules! {
         MathCall "math",
         StringCall "string-method",
         ArrayCall "array-method",
+        ArrayIteration "array-iteration",
         FunctionCall "call-and-apply",
     }
     Inlining "inlining" {

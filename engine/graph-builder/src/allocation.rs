@@ -48,7 +48,7 @@ impl Builder<'_> {
         cell
     }
 
-    fn store_int(&mut self, field: Field, cell: NodeId, value: i32) {
+    pub fn store_int(&mut self, field: Field, cell: NodeId, value: i32) {
         let value = self.graph.int32(value);
         self.store(field, cell, value);
     }
@@ -76,7 +76,7 @@ impl Builder<'_> {
         list
     }
 
-    fn allocate_with_elements(&mut self, shape: Gc<Shape>, flags: u8, bytes: usize, elements: &[NodeId]) -> NodeId {
+    pub fn allocate_with_elements(&mut self, shape: Gc<Shape>, flags: u8, bytes: usize, elements: &[NodeId]) -> NodeId {
         let (empty, list) = (self.list_of(&[]), self.list_of(elements));
         let object = self.allocate(shape.kind(), flags, bytes);
         if shape.kind() == Kind::Array {

@@ -211,6 +211,11 @@ impl Builder<'_> {
         }
     }
 
+    pub fn check_that(&mut self, test: Op, inputs: [NodeId; 2], reason: DeoptReason) {
+        let condition = self.emit(test, &inputs);
+        self.check(condition, reason);
+    }
+
     pub fn check_is(&mut self, value: NodeId, kinds: Kinds, reason: DeoptReason) {
         let condition = self.is(value, kinds);
         self.check(condition, reason);
@@ -220,8 +225,7 @@ impl Builder<'_> {
     pub fn check_value(&mut self, node: NodeId, expected: Value, reason: DeoptReason) -> NodeId {
         let expected = self.value(expected);
         if node != expected {
-            let same = self.emit(Op::Same, &[node, expected]);
-            self.check(same, reason);
+            self.check_that(Op::Same, [node, expected], reason);
         }
         expected
     }

@@ -126,8 +126,8 @@ impl Builder<'_> {
         let entries = shapes.iter().map(|&shape| CacheEntry { shape: Some(shape), ..CacheEntry::default() });
         if native == KnownNative::Pop {
             let kind = shapes.iter().map(|shape| shape.elements).reduce(ElementKind::join)?;
-            let groups = self.group(entries, |_| ());
-            return Some(self.by_shape(call.this, &groups, |this, _| this.pop(call.this, kind)));
+            self.check_shapes(call.this, entries);
+            return Some(self.pop(call.this, kind));
         }
         let groups = self.group(entries, |entry| contents(shape_of(entry).elements));
         let may_widen = groups.len() > 1 || self.failed(DeoptReason::NotANumber);

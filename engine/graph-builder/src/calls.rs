@@ -84,8 +84,7 @@ impl Builder<'_> {
             {
                 self.check_is(call.callee, Kinds::CLOSURE, DeoptReason::WrongCallTarget);
                 let inputs = [self.load(Field::Fixed(CLOSURE_SHARED), call.callee), self.word(function.address())];
-                let same = self.emit(Op::Same, &inputs);
-                self.check(same, DeoptReason::WrongCallTarget);
+                self.check_that(Op::Same, inputs, DeoptReason::WrongCallTarget);
                 return self.call_function(call, function, Rule::InlineCall);
             }
             _ => {
@@ -250,10 +249,7 @@ impl Builder<'_> {
     pub fn calls_out_in(&self, found: &Loop) -> bool {
         self.frame.bytecode.instructions[found.header as usize..found.end as usize].iter().any(|&instruction| {
             let Some(site) = CallSite::of(instruction) else {
-                return matches!(
-                    instruction,
-                    Instruction::CallRuntime(..) | Instruction::ForOfNext(..) | Instruction::ForInNext(_)
-                );
+                return matches!(instruction, Instruction::ForInNext(_) | Instruction::SuspendGenerator(..));
             };
             match CallTarget::read(self.feedback(site.slot.0)) {
                 CallTarget::Nothing => false,

@@ -298,7 +298,7 @@ impl Builder<'_> {
                 let is_first_call = self.is(generator, Kinds::UNDEFINED);
                 let [first_call, resumed] = self.branch(is_first_call);
                 self.enter(resumed);
-                let index = self.load(Field::GeneratorInt(GENERATOR_RESUME_INDEX), generator);
+                let index = self.load(Field::InternalInt(GENERATOR_RESUME_INDEX), generator);
                 self.switch(index, table);
                 self.unreachable();
                 self.enter(first_call);
@@ -314,7 +314,7 @@ impl Builder<'_> {
                     [(GENERATOR_RESUME_INDEX, index), (GENERATOR_STATE, GeneratorState::Suspended as u32)]
                 {
                     let value = self.graph.int32(value as i32);
-                    self.store(Field::GeneratorInt(offset), generator, value);
+                    self.store(Field::InternalInt(offset), generator, value);
                 }
                 self.return_value(self.accumulator());
             }
@@ -326,11 +326,11 @@ impl Builder<'_> {
                     let value = self.emit(Op::Load(Field::Element, Kinds::ANY), &[saved, index]);
                     self.set(register, value);
                 }
-                let sent = self.load(Field::GeneratorWord(GENERATOR_SENT), generator);
+                let sent = self.load(Field::InternalWord(GENERATOR_SENT), generator);
                 self.set_accumulator(sent);
             }
             Instruction::GetResumeMode(generator) => {
-                let mode = self.load(Field::GeneratorInt(GENERATOR_MODE), self.get(generator));
+                let mode = self.load(Field::InternalInt(GENERATOR_MODE), self.get(generator));
                 let mode = self.emit(Op::BoxInt32, &[mode]);
                 self.set_accumulator(mode);
             }

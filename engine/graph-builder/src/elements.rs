@@ -97,8 +97,7 @@ impl Builder<'_> {
         self.when(is_outside, &mut join, |this| {
             // A negative index is a name like any other.
             let zero = this.graph.int32(0);
-            let is_index = this.emit(Op::CompareInt32(Comparison::GreaterOrEqual), &[index, zero]);
-            this.check(is_index, DeoptReason::OutOfBounds);
+            this.check_that(Op::CompareInt32(Comparison::GreaterOrEqual), [index, zero], DeoptReason::OutOfBounds);
             this.undefined()
         });
         join

@@ -12,6 +12,7 @@ mod control;
 mod conversions;
 mod elements;
 mod exceptions;
+mod iteration;
 mod operators;
 mod profile;
 mod properties;

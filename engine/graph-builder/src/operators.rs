@@ -103,8 +103,7 @@ impl Builder<'_> {
             return self.emit(Op::BoxNumber, &[number]);
         }
         let zero = self.graph.int32(0);
-        let fits = self.emit(Op::CompareInt32(Comparison::GreaterOrEqual), &[bits, zero]);
-        self.check(fits, DeoptReason::Overflow);
+        self.check_that(Op::CompareInt32(Comparison::GreaterOrEqual), [bits, zero], DeoptReason::Overflow);
         self.emit(Op::BoxInt32, &[bits])
     }
 

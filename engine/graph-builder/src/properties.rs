@@ -86,6 +86,11 @@ impl Builder<'_> {
         unreachable!("there is at least one group")
     }
 
+    pub fn check_shapes(&mut self, object: NodeId, entries: impl Iterator<Item = CacheEntry>) {
+        let groups = self.group(entries, |_| ());
+        self.by_shape(object, &groups, |_, _| object);
+    }
+
     /// A load, or a store of the accumulator. `key_node` is the key of a keyed access that has met only this name.
     pub fn named(
         &mut self,
@@ -232,8 +237,7 @@ impl Builder<'_> {
         }
         entry.facts(key).chain([fact]).for_each(|fact| self.depend(fact));
         let constructor = self.check_value(constructor, function.into(), DeoptReason::WrongValue);
-        let groups = self.group(std::iter::once(entry), |_| ());
-        self.by_shape(constructor, &groups, |_, _| constructor);
+        self.check_shapes(constructor, std::iter::once(entry));
 
         let (mut join, prototype) = (Join::new(), self.value(prototype));
         let is_primitive = self.is(value, !Kinds::RECEIVER);

@@ -3,7 +3,7 @@
 use crate::builder::{Activation, Builder};
 use crate::{Built, Request};
 use smallvec::SmallVec;
-use t8_bytecode::{Instruction, Reg};
+use t8_bytecode::{Instruction, Intrinsic, Reg};
 use t8_config::{DeoptReason, Rule, Thresholds};
 use t8_ir::{Field, Graph, InlinedFrame, Inputs, Kinds, NodeId, Op};
 use t8_runtime::helpers::{CallSite, Destination, Generic, Source};
@@ -166,7 +166,10 @@ impl Builder<'_> {
                 self.forward_arguments(self.get(apply), self.get(function), self.get(receiver), slot)?
             }
 
-            CallRuntime(t8_bytecode::Intrinsic::CallNative, values) => {
+            GetIterator(iterable, cache) => self.get_iterator(self.get(iterable), cache)?,
+            ForOfNext(iterator, next, slot) => self.for_of_next(self.get(iterator), self.get(next), slot)?,
+            CallRuntime(Intrinsic::IteratorClose, values) => self.close_iterator(self.get(values.first))?,
+            CallRuntime(Intrinsic::CallNative, values) => {
                 let name = self.graph.as_value(self.get(values.first))?;
                 (name == self.vm.key("DeoptimizeNow").raw()).then(|| self.deoptimise(DeoptReason::Invalidated))?;
                 self.undefined()

@@ -59,6 +59,7 @@ pub struct Graph {
 macro_rules! arena {
     ($($id:ty => $field:ident: $item:ty,)*) => {$(
         impl $id {
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }

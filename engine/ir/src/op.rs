@@ -89,8 +89,9 @@ pub enum Field {
     GlobalCell,
     /// A word that only allocation writes.
     Fixed(i32),
-    GeneratorWord(i32),
-    GeneratorInt(i32),
+    /// An internal slot of a generator or an iterator.
+    InternalWord(i32),
+    InternalInt(i32),
     /// An item of a list; it takes an index.
     Element,
     /// It takes an index. An unsigned 32-bit element is loaded as its bits.
@@ -111,15 +112,15 @@ impl Field {
             Field::Typed(_) => 0,
             Field::Property(offset, _)
             | Field::Fixed(offset)
-            | Field::GeneratorWord(offset)
-            | Field::GeneratorInt(offset) => offset,
+            | Field::InternalWord(offset)
+            | Field::InternalInt(offset) => offset,
         }
     }
 
     pub fn rep(self) -> Rep {
         match self {
             Field::Typed(TypedKind::Float32 | TypedKind::Float64) => Rep::Float64,
-            Field::Kind | Field::Length | Field::FixedLength | Field::GeneratorInt(_) | Field::Typed(_) => Rep::Int32,
+            Field::Kind | Field::Length | Field::FixedLength | Field::InternalInt(_) | Field::Typed(_) => Rep::Int32,
             _ => Rep::Tagged,
         }
     }
@@ -249,6 +250,7 @@ pub enum Op {
 }
 
 impl Op {
+    #[inline]
     pub fn rep(self) -> Rep {
         use Op::*;
         match self {
@@ -310,20 +312,24 @@ impl Op {
         rustc_hash::FxBuildHasher.hash_one((std::mem::discriminant(&self), detail)) as u32 >> 16
     }
 
+    #[inline]
     pub fn is_constant(self) -> bool {
         use Op::*;
         matches!(self, Constant(..) | Word(_) | Int32Constant(_) | Float64Constant(_) | BoolConstant(_))
     }
 
+    #[inline]
     pub fn is_box(self) -> bool {
         matches!(self, Op::BoxInt32 | Op::BoxFloat64 | Op::BoxNumber | Op::BoxBool)
     }
 
+    #[inline]
     pub fn is_control(self) -> bool {
         matches!(self, Op::Goto | Op::Branch | Op::Switch | Op::Return | Op::Deopt(_) | Op::Unreachable)
     }
 
     /// Whether it deoptimises when its inputs are not as expected, and does nothing else but compute.
+    #[inline]
     pub fn is_guard(self) -> bool {
         match self {
             Op::Check(_) | Op::Float64ToInt32(_) => true,
@@ -333,6 +339,7 @@ impl Op {
     }
 
     /// Whether it may run JavaScript, and so change anything.
+    #[inline]
     pub fn calls_out(self) -> bool {
         match self {
             Op::Helper { helper, .. } => helper.effects() == Effects::Any,
@@ -341,6 +348,7 @@ impl Op {
     }
 
     /// Whether it must stay although nothing uses its result.
+    #[inline]
     pub fn is_required(self) -> bool {
         match self {
             Op::Helper { helper, .. } => helper.effects() != Effects::None,
@@ -352,6 +360,7 @@ impl Op {
     }
 
     /// Whether the same inputs always give the same result.
+    #[inline]
     pub fn is_repeatable(self) -> bool {
         use Op::*;
         match self {
@@ -363,6 +372,7 @@ impl Op {
     }
 
     /// What the operation alone says about its result.
+    #[inline]
     pub fn kinds(self) -> Kinds {
         use t8_runtime::helpers::Helper::*;
         match self {

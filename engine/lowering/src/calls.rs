@@ -122,7 +122,7 @@ impl Lowering<'_> {
         if amount == Thresholds::CALL_HEAT {
             return self.push(Instruction::PreservingCall(linkage.hot_call, Operand::Frame));
         }
-        let leaves = self.preserving_call(linkage.hot_loop, Operand::Bits(linkage.code));
+        let leaves = self.preserving_call(linkage.hot_loop, Operand::Frame);
         if let Some(state) = self.graph[node].state {
             let snapshot = self.snapshot(state, None);
             let exit = self.add_exit(Some(DeoptReason::TierUp), Some(snapshot));

@@ -23,7 +23,8 @@ use t8_config::Tier;
 #[derive(Clone, Copy, Debug)]
 pub struct Linkage {
     pub tier: Tier,
-    /// The addresses of the `Code` cell, its function and the function's realm.
+    /// The addresses of the VM, the `Code` cell, its function and the function's realm.
+    pub vm: u64,
     pub code: u64,
     pub function: u64,
     pub realm: u64,
@@ -43,7 +44,7 @@ pub struct Linkage {
     pub catch: u64,
     /// `fn(vm, frame)`, when the function's budget runs out on entry.
     pub hot_call: u64,
-    /// `fn(vm, code) -> bool`, when it runs out in a loop: whether to leave for a higher tier.
+    /// `fn(vm, frame) -> bool`, when it runs out in a loop: whether to leave for a higher tier.
     pub hot_loop: u64,
     /// `fn(vm, value, claim, lowest, highest) -> value`
     pub assert_type: u64,

@@ -245,10 +245,11 @@ impl Lowering<'_> {
         let is_skipped = op == BinaryOp::Mod && self.rewrites.planted(Fault::ModulusMinusZero);
         let keeps_sign = op != BinaryOp::Mod && constant(right).is_some_and(|by| by > 0);
         if checks.contains(Checks::MINUS_ZERO) && !is_skipped && !keeps_sign {
-            // A result of zero is really -0 if this is negative.
-            let sign = if op == BinaryOp::Mod { left } else { self.int32(Binary::Or, left, right) };
-            let sign = self.select(Width::I32, test32(Test::Equal, result, ZERO), sign, ZERO);
-            self.deopt_if(test32(Test::Less, sign, ZERO), DeoptReason::MinusZero);
+            // A result of zero is really -0 if the operand that gives the sign is negative.
+            self.rarely(test32(Test::Equal, result, ZERO), |this| {
+                let sign = if op == BinaryOp::Mod { left } else { this.int32(Binary::Or, left, right) };
+                this.deopt_if(test32(Test::Less, sign, ZERO), DeoptReason::MinusZero);
+            });
         }
         result
     }

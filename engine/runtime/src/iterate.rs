@@ -1,12 +1,43 @@
 //! Operations on iterators (7.4).
 
-use crate::{Cache, Gc, JsResult, Kind, Native, Obj, Value, Vm};
+use crate::{Cache, Field, Gc, JsResult, Kind, Native, Obj, Payload, Value, Vm};
 
 #[derive(Clone, Copy)]
 pub struct IteratorRecord {
     pub iterator: Value,
     pub next: Value,
 }
+
+/// What an iterator over a collection gives.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub enum Yield {
+    Keys,
+    Values,
+    Entries,
+}
+
+impl Yield {
+    #[inline]
+    pub fn select(self, vm: &Vm, key: Value, value: Value) -> Value {
+        match self {
+            Self::Keys => key,
+            Self::Values => value,
+            Self::Entries => vm.new_array(&[key, value]).into(),
+        }
+    }
+}
+
+/// The payload of an array iterator. The optimisers step through an array without calling `next`.
+#[repr(C)]
+pub struct ArrayIterator {
+    /// `None` once it is done.
+    pub object: Field<Option<Obj>>,
+    pub next: Field<u64>,
+    pub yields: Yield,
+}
+
+impl Payload for ArrayIterator {}
 
 impl Vm {
     /// CreateIteratorResultObject.

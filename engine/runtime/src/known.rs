@@ -5,7 +5,7 @@ use crate::{Native, Vm};
 macro_rules! known {
     ($($path:literal { $($variant:ident $name:literal,)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum KnownNative { $($($variant,)*)* }
+        pub enum KnownNative { ArrayIteratorNext, $($($variant,)*)* }
 
         const KNOWN: &[(&str, &[(&str, KnownNative)])] = &[$(($path, &[$(($name, KnownNative::$variant),)*]),)*];
     };

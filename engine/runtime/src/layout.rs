@@ -1,8 +1,8 @@
 //! Byte offsets of the fields that machine code reads and writes.
 
 use crate::{
-    Cache, CacheEntry, Closure, Code, Context, GcArray, Generator, GlobalCell, Header, Heap, Object, Shape, Shared,
-    Value, Vm,
+    ArrayIterator, Cache, CacheEntry, Closure, Code, Context, GcArray, Generator, GlobalCell, Header, Heap, Object,
+    Shape, Shared, Value, Vm,
 };
 use std::mem::offset_of;
 
@@ -53,6 +53,11 @@ offsets! {
     GENERATOR_MODE = size_of::<Object>() + offset_of!(Generator, mode);
     GENERATOR_SENT = size_of::<Object>() + offset_of!(Generator, sent);
     GENERATOR_REGISTERS = size_of::<Object>() + offset_of!(Generator, registers);
+
+    ARRAY_ITERATOR_OBJECT = size_of::<Object>() + offset_of!(ArrayIterator, object);
+    ARRAY_ITERATOR_NEXT = size_of::<Object>() + offset_of!(ArrayIterator, next);
+    ARRAY_ITERATOR_YIELDS = size_of::<Object>() + offset_of!(ArrayIterator, yields);
+    ARRAY_ITERATOR_SIZE = size_of::<Object>() + size_of::<ArrayIterator>();
 
     CACHE_SHAPE = offset_of!(Cache, first) + offset_of!(CacheEntry, shape);
     CACHE_MORE = offset_of!(Cache, more);

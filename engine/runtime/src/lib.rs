@@ -93,7 +93,7 @@ pub use generator::{Generator, GeneratorState, ResumeMode};
 pub use global::{CellState, GlobalCell};
 pub use heap_graph::{HeapEdge, HeapNode, HeapNodeKind};
 pub use host::{Job, Output};
-pub use iterate::IteratorRecord;
+pub use iterate::{ArrayIterator, IteratorRecord, Yield};
 pub use key::{IntoKey, Key, Names, Sym, Symbol};
 pub use known::KnownNative;
 pub use list::List;

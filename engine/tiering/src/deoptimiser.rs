@@ -155,7 +155,7 @@ fn record(vm: &mut Vm, code: Gc<Code>, details: &Optimised, site: Site, reason: 
     inspect::deopt(vm, code, function, site.pc(), reason);
     match reason {
         DeoptReason::Stress => return stress::advance(vm),
-        DeoptReason::TierUp => return function.budget.set(0),
+        DeoptReason::TierUp => return crate::policy::look_at_once(function),
         DeoptReason::Invalidated => {}
         _ => Profile::of(function).record_failure(site.pc(), reason),
     }

@@ -95,6 +95,12 @@ fn grant(vm: &Vm, function: Gc<Shared>) {
     profile.granted.set(budget);
 }
 
+/// Ends the budget now, without counting what is left of it as spent.
+pub fn look_at_once(function: Gc<Shared>) {
+    function.budget.set(0);
+    Profile::of(function).granted.set(0);
+}
+
 pub fn discarded(vm: &Vm, code: Gc<Code>) {
     let profile = Profile::of(code.function);
     profile.discards.set(profile.discards.get() + 1);
@@ -103,9 +109,10 @@ pub fn discarded(vm: &Vm, code: Gc<Code>) {
 }
 
 /// Compiles the function for its next call, if a higher tier is due.
-fn compile_entry_if_due(vm: &mut Vm, function: Gc<Shared>, frame: Option<Frame>) {
+fn compile_entry_if_due(vm: &mut Vm, frame: Frame) {
+    let function = frame.shared();
     if let Some(tier) = due(vm, function, 1).filter(|&tier| Some(tier) > entry_tier(function)) {
-        compile::optimise(vm, request(vm, function, tier, frame, None), true);
+        compile::optimise(vm, request(vm, function, tier, Some(frame), None), true);
     }
 }
 
@@ -115,21 +122,30 @@ pub fn hot_call(vm: &mut Vm, frame: Frame) {
         return function.budget.set(i32::MAX);
     }
     take_stock(vm, function);
-    compile_entry_if_due(vm, function, Some(frame));
+    compile_entry_if_due(vm, frame);
     grant(vm, function);
 }
 
-/// For a loop in optimised code: whether it should leave, so as to come back in a higher tier.
-pub fn hot_optimised_loop(vm: &mut Vm, code: Gc<Code>) -> bool {
-    let function = code.function;
-    // Once calls go to a higher tier, a loop that is still running here is a long one.
-    let is_behind = entry_tier(function) > Some(code.tier) || code.osr_pc.is_some();
+/// The optimiser that a running loop is due for.
+fn due_for_loop(vm: &Vm, function: Gc<Shared>) -> Option<Tier> {
+    /// A function that is called again soon gets its entry compiled, and should not be compiled twice.
+    const DELAY: u64 = 3;
+    let now = due(vm, function, 1)
+        .filter(|&tier| function.kind == FunctionKind::TopLevel || Some(tier) <= entry_tier(function));
+    now.or(due(vm, function, DELAY)).filter(|_| vm.config.osr)
+}
+
+/// For a loop in optimised code: whether it should leave, so as to come back in the top tier.
+pub fn hot_optimised_loop(vm: &mut Vm, frame: Frame) -> bool {
+    let function = frame.shared();
+    // Once calls go to the top tier, a loop that is still running here is a long one.
+    let leaves = due_for_loop(vm, function) == optimisers(vm).last() && vm.config.osr;
     take_stock(vm, function);
-    if !is_behind {
-        compile_entry_if_due(vm, function, None);
+    if function.kind != FunctionKind::TopLevel {
+        compile_entry_if_due(vm, frame);
     }
     grant(vm, function);
-    is_behind && vm.config.osr && !Profile::of(function).is_compiling.get() && due(vm, function, 1) > Some(code.tier)
+    leaves && !Profile::of(function).is_compiling.get()
 }
 
 /// The best code for entering at this `JumpLoop`.
@@ -139,17 +155,15 @@ fn osr_code(function: Gc<Shared>, pc: u32) -> Option<Gc<Code>> {
 }
 
 pub fn hot_loop(vm: &mut Vm, frame: Frame, pc: u32, running: Tier) -> Option<JsResult> {
-    /// A function that is called again soon gets its entry compiled, and should not be compiled twice.
-    const OSR_DELAY: u64 = 3;
     let function = frame.shared();
     if function.is_helper(&vm.config) {
         function.budget.set(i32::MAX);
         return None;
     }
     take_stock(vm, function);
-    let delay = if function.kind == FunctionKind::TopLevel || entry_tier(function).is_some() { 1 } else { OSR_DELAY };
+
     let (asked, best) = (natives::take_osr_request(vm), osr_code(function, pc).map(|code| code.tier));
-    if let Some(tier) = asked.or(due(vm, function, delay)).filter(|&tier| vm.config.osr && Some(tier) > best) {
+    if let Some(tier) = asked.or(due_for_loop(vm, function)).filter(|&tier| Some(tier) > best) {
         compile::optimise(vm, request(vm, function, tier, Some(frame), Some(pc)), asked.is_none());
     }
     grant(vm, function);

@@ -12,6 +12,7 @@ pub fn linkage(vm: &Vm, code: Gc<Code>) -> Linkage {
     let function = code.function;
     Linkage {
         tier: code.tier,
+        vm: std::ptr::from_ref(vm).expose_provenance() as u64,
         code: code.address() as u64,
         function: function.address() as u64,
         realm: function.realm.address() as u64,
@@ -51,8 +52,8 @@ extern "C" fn hot_call(vm: &mut Vm, frame: Frame) {
     policy::hot_call(vm, frame);
 }
 
-extern "C" fn hot_loop(vm: &mut Vm, code: Gc<Code>) -> bool {
-    policy::hot_optimised_loop(vm, code)
+extern "C" fn hot_loop(vm: &mut Vm, frame: Frame) -> bool {
+    policy::hot_optimised_loop(vm, frame)
 }
 
 extern "C" fn assert_type(vm: &mut Vm, value: Value, claim: u64, lowest: u64, highest: u64) -> JsResult {

@@ -27,8 +27,8 @@ struct Translator<'a> {
     signatures: [Option<SigRef>; 7],
     /// Holds a helper's list of values, or those of an exit.
     scratch: StackSlot,
-    vm: Value,
-    frame: Value,
+    /// Cold blocks read the frame from a slot, so that they put no pressure on its register.
+    frame: (Value, StackSlot),
     is_cold: bool,
 }
 
@@ -45,32 +45,26 @@ fn signature(convention: CallConv, arguments: usize) -> Signature {
     Signature { params: vec![AbiParam::new(I64); arguments], returns, call_conv: convention }
 }
 
+fn slot(function: &mut Function, words: usize) -> StackSlot {
+    function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words as u32, 3))
+}
+
 pub fn translate(program: &Program, function: &mut Function) {
     function.signature = signature(CallConv::SystemV, 2);
     let words = program.snapshots.iter().map(|snapshot| snapshot.vars.len()).fold(program.scratch_words, usize::max);
-    let scratch =
-        function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words.max(1) as u32, 3));
+    let scratch = slot(function, words.max(1));
     let blocks: Vec<_> = program.blocks.iter().map(|_| function.dfg.make_block()).collect();
-    let [vm, frame] = std::array::from_fn(|_| function.dfg.append_block_param(blocks[0], I64));
-    let mut values = vec![vm; program.widths.len()];
+    let [_, frame] = std::array::from_fn(|_| function.dfg.append_block_param(blocks[0], I64));
+    let mut values = vec![frame; program.widths.len()];
     for (block, &made) in program.blocks.iter().zip(&blocks) {
         for &var in &block.parameters {
             values[var.0 as usize] = function.dfg.append_block_param(made, type_of(program.width(var)));
         }
     }
+    let frame = (frame, slot(function, 1));
     let (cursor, exits) = (FuncCursor::new(function), vec![None; program.exits.len()]);
-    let mut translator = Translator {
-        program,
-        cursor,
-        values,
-        blocks,
-        exits,
-        signatures: [None; 7],
-        scratch,
-        vm,
-        frame,
-        is_cold: false,
-    };
+    let mut translator =
+        Translator { program, cursor, values, blocks, exits, signatures: [None; 7], scratch, frame, is_cold: false };
     for (instruction, site) in program.instructions.iter().zip(&program.sites) {
         translator.cursor.set_srcloc(SourceLoc::new(site.0));
         if let Some((var, value)) = instruction.result().zip(translator.instruction(instruction)) {
@@ -101,8 +95,9 @@ impl Translator<'_> {
             Operand::Var(var) => self.values[var.0 as usize],
             Operand::Bits(bits) if width == Width::F64 => self.cursor.ins().f64const(Ieee64::with_bits(bits)),
             Operand::Bits(bits) => self.cursor.ins().iconst(type_of(width), bits as i64),
-            Operand::Vm => self.vm,
-            Operand::Frame => self.frame,
+            Operand::Vm => self.cursor.ins().iconst(I64, self.program.linkage.vm as i64),
+            Operand::Frame if self.is_cold => self.cursor.ins().stack_load(I64, I64, self.frame.1, 0),
+            Operand::Frame => self.frame.0,
         }
     }
 
@@ -153,7 +148,12 @@ impl Translator<'_> {
 
     fn control(&mut self, instruction: &Instruction) {
         match *instruction {
-            Instruction::Start(label) => self.start(self.block(label), self.program.block(label).is_cold),
+            Instruction::Start(label) => {
+                self.start(self.block(label), self.program.block(label).is_cold);
+                if label == Label(0) {
+                    self.cursor.ins().stack_store(I64, self.frame.0, self.frame.1, 0);
+                }
+            }
             Instruction::Jump(label, ref arguments) => {
                 let (program, target) = (self.program, self.block(label));
                 let pairs = program.block(label).parameters.iter().zip(arguments);
@@ -186,7 +186,8 @@ impl Translator<'_> {
     }
 
     fn call(&mut self, convention: CallConv, target: Operand, arguments: &[Value]) -> Option<Value> {
-        let arguments: SmallVec<[_; 6]> = std::iter::once(self.vm).chain(arguments.iter().copied()).collect();
+        let arguments: SmallVec<[_; 6]> =
+            std::iter::once(self.value(Width::I64, Operand::Vm)).chain(arguments.iter().copied()).collect();
         let known = &mut self.signatures[if convention == CallConv::PreserveAll { 0 } else { arguments.len() }];
         let signature =
             *known.get_or_insert_with(|| self.cursor.func.import_signature(signature(convention, arguments.len())));
@@ -339,7 +340,8 @@ impl Translator<'_> {
         }
         self.start(leave, true);
         let words = self.cursor.ins().stack_addr(I64, self.scratch, 0);
-        let arguments = [self.frame, taken, words, self.value(Width::I64, Operand::Bits(program.linkage.code))];
+        let [frame, code] = self.pair(Width::I64, [Operand::Frame, Operand::Bits(program.linkage.code)]);
+        let arguments = [frame, taken, words, code];
         let result = self.call(CallConv::SystemV, Operand::Bits(program.linkage.leave), &arguments);
         self.cursor.ins().return_(result.as_slice());
     }

@@ -1,45 +1,19 @@
 //! Array iterators (§23.1.5).
 
-use t8_runtime::{Args, Field, JsResult, Kind, Obj, Payload, Value, Vm, WellKnown};
+pub use t8_runtime::Yield;
+use t8_runtime::{Args, ArrayIterator, JsResult, Kind, KnownNative, Native, Value, Vm, WellKnown};
 
 use super::indexed::Indexed;
 use crate::define::Builtin;
 use crate::operations::require_slots;
 use crate::typed_array::View;
 
-/// What an iterator over a collection gives.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Yield {
-    Keys,
-    Values,
-    Entries,
-}
-
-impl Yield {
-    #[inline]
-    pub fn select(self, vm: &Vm, key: Value, value: Value) -> Value {
-        match self {
-            Self::Keys => key,
-            Self::Values => value,
-            Self::Entries => vm.new_array(&[key, value]).into(),
-        }
-    }
-}
-
-struct ArrayIterator {
-    /// `None` once it is done.
-    object: Field<Option<Obj>>,
-    next: Field<u64>,
-    yields: Yield,
-}
-
-impl Payload for ArrayIterator {}
-
 pub fn install(vm: &Vm) {
-    vm.define_iterator_next(
+    let next = vm.define_iterator_next(
         Builtin::prototype(vm, WellKnown::ArrayIteratorPrototype).tag("Array Iterator").object,
         step,
     );
+    next.data::<Native>().inspect(|next| next.known.set(Some(KnownNative::ArrayIteratorNext)));
 }
 
 /// §23.1.5.1 CreateArrayIterator, over `this`.
