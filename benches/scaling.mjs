@@ -2,7 +2,8 @@
 // Runs each kind of input at one size and at ten times that, and prints how time and peak memory grow.
 // It fails if either grows more than 15 times.
 //
-// usage: scaling.mjs [--engines LIST] [NAME…]
+// usage: scaling.mjs [--engines LIST] [--scale X] [NAME…]
+// --scale multiplies both sizes. At 0.1 the long functions are short enough for the optimisers to take them.
 
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -52,7 +53,7 @@ const INPUTS = {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { engines: { type: "string", default: "interpreter,tiered" } },
+  options: { engines: { type: "string", default: "interpreter,tiered" }, scale: { type: "string", default: "1" } },
 });
 const engines = values.engines.split(",");
 
@@ -69,7 +70,7 @@ function growth(engine, name) {
   const best = (old, fresh) => (old && old.milliseconds < fresh.milliseconds ? old : fresh);
   // Noise only ever adds time, so a pair that looks bad is measured again.
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const pair = [1, 10].map((times) => measure(engine, name, INPUTS[name][0] * times));
+    const pair = [1, 10].map((times) => measure(engine, name, Math.round(INPUTS[name][0] * values.scale * times)));
     if (pair.includes(null)) return "failed";
     [small, large] = [best(small, pair[0]), best(large, pair[1])];
     if (large.milliseconds <= MOST_GROWTH * small.milliseconds || large.milliseconds > 2000) break;

@@ -2,6 +2,7 @@
 
 mod shell;
 mod stages;
+mod tour;
 
 use std::path::Path;
 use std::process::{Command, Output};

@@ -46,6 +46,20 @@ fn a_file_that_is_no_javascript_gets_a_message_that_says_so() {
 }
 
 #[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(1 << 31).unwrap();
+    let (status, _, error) = run_among(&[], &[file.path().to_str().unwrap()]);
+    assert!(status == 2 && error.contains("longer than 2 GB"), "{error}");
+}
+
+#[test]
+fn flags_are_spelt_as_for_d8() {
+    let flags = ["--allow_natives_syntax", "--expose_gc", "--turbofan", "--maglev", "--no-opt", "--max_opt=2"];
+    assert_eq!(t8(&[&flags[..], &["-e", "%NeverOptimizeFunction(print); gc(); print('a_b')"]].concat()), "a_b\n");
+}
+
+#[test]
 fn an_uncaught_exception_shows_its_lines() {
     let source = b"function inner(o) {\n  return o.x.y;\n}\ninner({});";
     for mode in t8::Mode::ALL {

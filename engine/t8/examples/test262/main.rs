@@ -6,6 +6,7 @@ mod worker;
 use clap::Parser;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, BufReader, Write};
+use std::iter::repeat_n;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::sync::Mutex;
@@ -87,8 +88,11 @@ fn ask(worker: &mut Option<Child>, test: &Path) -> io::Result<String> {
 
 /// The tests that fail, with the reasons.
 fn run_all<'a>(options: &Options, directory: &Path, tests: &'a [String]) -> io::Result<BTreeMap<&'a str, String>> {
-    let queue = Mutex::new(tests.iter());
-    let work = || -> io::Result<Vec<_>> {
+    // Tests of agents spend their time asleep, so they get workers beside those that keep the cores busy.
+    const SLEEPING_WORKERS: usize = 6;
+    let (sleepy, busy): (Vec<_>, Vec<_>) = tests.iter().partition(|test| test.starts_with("built-ins/Atomics/"));
+    let (sleepy, busy) = (Mutex::new(sleepy.into_iter()), Mutex::new(busy.into_iter()));
+    let work = |queue: &Mutex<std::vec::IntoIter<&'a String>>| -> io::Result<Vec<_>> {
         let (mut worker, mut failures) = (None, Vec::new());
         while let Some(test) = { queue.lock().expect("no thread panics").next() } {
             let started = Instant::now();
@@ -103,7 +107,8 @@ fn run_all<'a>(options: &Options, directory: &Path, tests: &'a [String]) -> io::
     };
     let jobs = options.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
+        let queues = repeat_n(&busy, jobs.get()).chain(repeat_n(&sleepy, SLEEPING_WORKERS));
+        let threads: Vec<_> = queues.map(|queue| scope.spawn(move || work(queue))).collect();
         let results: io::Result<Vec<_>> =
             threads.into_iter().map(|thread| thread.join().expect("no thread panics")).collect();
         Ok(results?.into_iter().flatten().collect())

@@ -1,17 +1,35 @@
 //! A process that reads the paths of tests and answers each with a line: empty for a pass, else the reason.
 
 use crate::metadata::Metadata;
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::mpsc;
 use std::time::Duration;
 use t8::host::{self, FileLoader};
-use t8::runtime::{JsResult, Vm};
+use t8::runtime::{Gc, JsResult, Shared, Vm};
 use t8::{Config, Ending, Engine, Limit, Limits, Program, Source};
 
 /// Collecting at every tick, a longer test would take minutes. It is stopped here, and judged on a run without stress.
 const STRESSED_TICKS: u64 = 5_000;
+
+/// Starts the name of each harness file's source.
+const HARNESS: &str = "harness/";
+
+/// The tiering manager's own hook for a function that has been linked.
+#[derive(Default)]
+struct Linked(OnceCell<fn(&mut Vm, Gc<Shared>)>);
+
+/// Without feedback the harness compiles to the same code for every test, which would take most of a run's time.
+fn interpret_harness(vm: &mut Vm) {
+    vm.state::<Linked>().0.get_or_init(|| vm.hooks.linked);
+    vm.hooks.linked = |vm, function| {
+        if !function.info.template.source.name.starts_with(HARNESS) {
+            vm.state::<Linked>().0.get().expect("set above")(vm, function);
+        }
+    };
+}
 
 struct Worker {
     engine: Engine,
@@ -68,7 +86,8 @@ impl Worker {
         if !self.harness.contains_key(name) {
             let text = std::fs::read_to_string(self.harness_directory.join(name))
                 .map_err(|error| format!("{name}: {error}"))?;
-            let program = Program::parse(name, &text, &self.config).map_err(|error| format!("{name}:{error}"))?;
+            let program = Program::parse(&format!("{HARNESS}{name}"), &text, &self.config)
+                .map_err(|error| format!("{name}:{error}"))?;
             self.harness.insert(name.to_owned(), program);
         }
         Ok(())
@@ -78,6 +97,9 @@ impl Worker {
         let source = Rc::new(Source::new(path.to_string_lossy(), text.as_bytes()));
         let mut thrown = None;
         let mut work = |vm: &mut Vm| {
+            if self.config.thresholds.turbofan == Some(0) {
+                interpret_harness(vm);
+            }
             host::test262::install(vm);
             host::test262::set_can_block(vm, !metadata.has("CanBlockIsFalse"));
             host::install_timers(vm);

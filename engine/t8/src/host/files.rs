@@ -27,6 +27,9 @@ impl ModuleLoader for FileLoader {
 
 /// The bytes of a file, which have to be UTF-8: read as anything else, its strings would silently change.
 fn read_text(path: &Path) -> std::io::Result<Vec<u8>> {
+    if path.metadata()?.len() > i32::MAX as u64 {
+        return Err(std::io::Error::other("it is longer than 2 GB"));
+    }
     let bytes = std::fs::read(path)?;
     let Err(error) = str::from_utf8(&bytes) else { return Ok(bytes) };
     let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();

@@ -84,6 +84,7 @@ fn huge_values_are_range_errors() {
             "Array.from({ length: 2 ** 32 })",
             "Array(2 ** 25).fill(0).push(1)",
             "Math.max(...Array(2e5))",
+            "/(a|ab)*x/.exec('a'.repeat(3e7))",
             "new ArrayBuffer(2 ** 31)",
             "new Float64Array(2 ** 32)",
             "1n << 2n ** 24n",
