@@ -1,6 +1,7 @@
 //! The `tierdiff` command line.
 
 mod cli;
+mod explain;
 
 /// The compilers make many small allocations.
 #[global_allocator]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
-use t8_config::{Mode, RewriteRecord};
+use t8_config::{Event, Mode, RewriteRecord};
 
 /// Everything that decides how an engine runs a program.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -163,6 +163,8 @@ pub struct Insight {
     /// How often each rule fired.
     pub rewrites: Vec<(&'static str, u64)>,
     pub last_rewrite: Option<RewriteRecord>,
+    /// Empty unless the run was recorded.
+    pub events: Vec<Event>,
     pub guards: u64,
     pub stress_points: Vec<u64>,
     /// Hashes of what the compilers did.

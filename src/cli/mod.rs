@@ -3,6 +3,7 @@
 mod bisect;
 mod check;
 mod console;
+mod explain;
 mod file;
 mod fuzz;
 mod listings;
@@ -51,6 +52,8 @@ enum Command {
     Reduce(reduce::Reduce),
     /// Run a finding again under its stored config. Exits 0, 1 or 125, as `git bisect run` expects
     Replay(replay::Replay),
+    /// Write a page that shows a run of t8 at every stage, from source to machine code
+    Explain(explain::Explain),
     /// Print a generated program, or write many
     Gen(fuzz::Gen),
     /// Write index.html and summary.md for a folder of findings
@@ -99,6 +102,7 @@ fn dispatch(Cli { command, json, jobs }: Cli) -> Result<Exit> {
         Command::Check(check) => rayon::scope(|_| check.run(json)),
         Command::Reduce(reduce) => rayon::scope(|_| reduce.run(json)),
         Command::Replay(replay) => rayon::scope(|_| replay.run(json)),
+        Command::Explain(explain) => rayon::scope(|_| explain.run(json)),
         Command::Gen(generate) => generate.run(json),
         Command::Report(report) => report.run(json),
         Command::Merge(merge) => merge.run(json),

@@ -112,6 +112,8 @@ fn input_past_a_limit_is_refused() {
     std::fs::File::create(folder.path("huge.js")).unwrap().set_len(1 << 32).unwrap();
     folder.shell("ulimit -v 4000000; tierdiff check -j2 huge.js").exits(2).says("limit of 64 MB");
     folder.shell("ulimit -v 4000000; tierdiff check -j2 /dev/zero").exits(2).says("limit of 64 MB");
+    folder.write("long.js", "1;\n".repeat(1 << 19));
+    folder.run("explain long.js").exits(2).says("limit of 1 MB");
     folder.write("deep.js", format!("export default {}", "[".repeat(1 << 20)));
     folder.run("check deep.js").exits(2).says("nest deeper than the limit");
     folder.write("nested.js", format!("{}{}", "[".repeat(40_000), "]".repeat(40_000)));

@@ -115,7 +115,9 @@ fn the_corpus_is_consistent() {
 #[test]
 fn help_has_examples_and_completions_name_the_commands() {
     let folder = Folder::new();
-    for command in ["", "fuzz", "check", "reduce", "replay", "gen", "report", "merge", "bisect", "file", "run"] {
+    for command in
+        ["", "fuzz", "check", "reduce", "replay", "gen", "report", "merge", "bisect", "file", "run", "explain"]
+    {
         folder.run(&format!("{command} --help")).exits(0).says("Example");
     }
     folder.run("completions zsh").exits(0).says("--engine-arg");
@@ -151,7 +153,7 @@ fn colour_is_for_terminals_without_no_color() {
 
 #[test]
 fn the_commands_in_the_docs_run() {
-    for page in ["commands", "findings"] {
+    for page in ["commands", "findings", "explain"] {
         let examples = blocks(&std::fs::read_to_string(format!("{REPOSITORY}/docs/{page}.md")).unwrap(), "sh");
         assert!(!examples.is_empty());
         Folder::new().shell(&format!("set -e\n{}", examples.concat())).exits(0);

@@ -117,3 +117,17 @@ fn stopped_early_it_leaves_the_best_repro_so_far() {
     folder.run(&format!("check {repro} --plant baseline-add-wraps --modes interpreter,baseline")).exits(1);
     assert_eq!(folder.list("reports/pending"), [""; 0]);
 }
+
+#[test]
+fn a_repro_written_for_d8_is_checked_and_reduced() {
+    let source = "// Flags: --allow-natives-syntax --expose-gc
+        function f(a) { return -a; }
+        %PrepareFunctionForOptimization(f); f(1); f(2); gc();
+        %OptimizeFunctionOnNextCall(f); print(1 / f(0));";
+    let folder = Folder::with("d8.js", source);
+    folder.run("check d8.js").exits(0);
+    let repro = folder.read(format!("{}/repro.js", folder.reduce(source, "--plant negate-zero")));
+    assert!(repro.contains("%OptimizeFunctionOnNextCall") && !repro.contains("gc"), "{repro}");
+    folder.write("asks.js", format!("{source} print(%GetOptimizationStatus(f));"));
+    folder.run("check asks.js").exits(3).says("which one it is in");
+}

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::time::{Duration, Instant};
 use t8_config::{Config, DeoptStress, Fault, Limit, Mode, Report, RewriteLimit, Rule, Thresholds, Tier};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// The argument that makes `tierdiff` a worker.
 pub const WORKER_COMMAND: &str = "worker";
@@ -63,6 +63,34 @@ impl T8 {
         T8 { info, faults, worker, pool: Pool::default() }
     }
 
+    /// A run that keeps each compilation and deopt in [`Insight::events`].
+    pub fn record(&self, program: &Program, setup: &Setup) -> Result<Run> {
+        let mut config = self.config(program, setup)?;
+        config.trace.record = true;
+        self.ask(program, setup, config, Way::Quick)
+    }
+
+    fn ask(&self, program: &Program, setup: &Setup, config: Config, way: Way) -> Result<Run> {
+        let mut worker = if way == Way::Fresh { Worker::start(&self.worker)? } else { self.pool.take(&self.worker)? };
+        let origin = program.origin.as_ref().map_or(&[][..], |path| path.as_os_str().as_encoded_bytes());
+        let hash = Some(xxh3_64_with_seed(program.source.as_bytes(), xxh3_64(origin) ^ program.loading as u64));
+        let is_new = std::mem::replace(&mut worker.holds, hash) != hash || program.loading == Loading::Module;
+        let request = Request { program: is_new.then(|| program.clone()), config };
+        let mut line = serde_json::to_vec(&request)?;
+        line.push(b'\n');
+        let start = Instant::now();
+        let time = setup.budget.time().saturating_add(PATIENCE);
+        let stop = worker.process.exchange(&line, time, |answer| answer.ends_with(b"\n"))?;
+        if stop != Stop::Answered {
+            return Ok(Run::ended(worker.process.failure(&stop)));
+        }
+        let answer = serde_json::from_slice(&worker.process.stdout).context("t8's worker gave a garbled answer")?;
+        if way != Way::Fresh {
+            self.pool.put_back(worker);
+        }
+        Ok(to_run(answer, setup.mode, start.elapsed()))
+    }
+
     /// What t8 is told, for a run under `setup`.
     pub fn config(&self, program: &Program, setup: &Setup) -> Result<Config> {
         let rule = |name: &String| name.parse::<Rule>().map_err(anyhow::Error::msg);
@@ -108,23 +136,7 @@ impl Engine for T8 {
     }
 
     fn run(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
-        let mut worker = if way == Way::Fresh { Worker::start(&self.worker)? } else { self.pool.take(&self.worker)? };
-        let hash = Some(xxh3_64(program.source.as_bytes()) ^ program.loading as u64);
-        let is_new = std::mem::replace(&mut worker.holds, hash) != hash || program.loading == Loading::Module;
-        let request = Request { program: is_new.then(|| program.clone()), config: self.config(program, setup)? };
-        let mut line = serde_json::to_vec(&request)?;
-        line.push(b'\n');
-        let start = Instant::now();
-        let time = setup.budget.time().saturating_add(PATIENCE);
-        let stop = worker.process.exchange(&line, time, |answer| answer.ends_with(b"\n"))?;
-        if stop != Stop::Answered {
-            return Ok(Run::ended(worker.process.failure(&stop)));
-        }
-        let answer = serde_json::from_slice(&worker.process.stdout).context("t8's worker gave a garbled answer")?;
-        if way != Way::Fresh {
-            self.pool.put_back(worker);
-        }
-        Ok(to_run(answer, setup.mode, start.elapsed()))
+        self.ask(program, setup, self.config(program, setup)?, way)
     }
 
     fn switches(&self, mode: Mode) -> Vec<String> {
@@ -169,6 +181,7 @@ pub fn to_run(answer: Answer, mode: Mode, elapsed: Duration) -> Run {
         fuel: Some(report.fuel_used),
         rewrites: report.rewrites.iter().map(|&(rule, count)| (rule.name(), count)).collect(),
         last_rewrite: report.last_rewrite,
+        events: report.events,
         guards: report.guards,
         stress_points: report.stress_points,
         features: report.features,
