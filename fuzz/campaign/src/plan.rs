@@ -15,7 +15,7 @@ const TWISTS: [(Twist, f64, &[Mode]); 5] = [
     (Twist::EarlyTiers, 1.0, &[Mode::Tiered]),
     (Twist::EarlyTiers, 0.3, &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
     (Twist::FewRegisters, 0.25, &[Mode::Maglev, Mode::MaglevDeopt]),
-    (Twist::AssertTypes, 0.1, &[Mode::Turbofan]),
+    (Twist::AssertTypes, 0.3, &[Mode::Turbofan]),
     (Twist::GcStress, 0.002, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
 ];
 /// The share of programs that get a process of their own, in an engine whose workers compile differently.
@@ -27,7 +27,7 @@ const SWEEP_GUARDS: u64 = 48;
 const FEWER_RULES_SHARE: f64 = 0.1;
 const RULE_OFF_SHARE: f64 = 0.15;
 /// A wrong result makes a better report than a failed assertion, so assertions wait for this many programs.
-const PROGRAMS_BEFORE_ASSERTIONS: u64 = 3000;
+const PROGRAMS_BEFORE_ASSERTIONS: u64 = 300;
 
 /// The modes of a campaign.
 pub struct Plan {

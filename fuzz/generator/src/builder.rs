@@ -144,9 +144,13 @@ impl<'a> Builder<'a> {
                 return node;
             }
         }
-        let again = !place.leaf && self.choices.percent(12);
+        let again = !place.leaf && self.choices.percent(14);
         let repeated = again.then(|| self.variable(|seen| seen.kind == Kind::Expression && seen.ty.fits(ty)));
-        repeated.flatten().unwrap_or_else(|| self.atom(ty, self.variable_chance, place))
+        match repeated.flatten() {
+            Some(node) if self.choices.percent(50) => node.twin(&mut self.choices),
+            Some(node) => node,
+            None => self.atom(ty, self.variable_chance, place),
+        }
     }
 
     fn atom(&mut self, ty: Type, variable_chance: u32, place: Place) -> Node {
@@ -182,7 +186,7 @@ impl<'a> Builder<'a> {
         }
         let drawn = [self.choices.one_of(&found), self.choices.one_of(&found)];
         let index = drawn.into_iter().max_by_key(|&index| (!variables[index].read, index))?;
-        variables[index].read = true;
+        (variables[index].read, variables[index].used) = (true, true);
         Some(variables[index].node.clone())
     }
 
@@ -248,7 +252,7 @@ impl<'a> Builder<'a> {
         let is_target = |&index: &usize| variables[index].kind == Kind::Assignable && suits(variables[index].ty);
         let found: Vec<usize> = (0..variables.len()).filter(is_target).collect();
         let index = (!found.is_empty()).then(|| self.choices.one_of(&found).max(self.choices.one_of(&found)))?;
-        variables[index].read = false;
+        (variables[index].read, variables[index].used) = (false, true);
         Some(variables[index].node.clone())
     }
 

@@ -46,6 +46,7 @@ pub enum Caveat {
 pub enum Role {
     Computed,
     Tame,
+    Mild,
     Edge,
     Wild,
 }
@@ -161,6 +162,7 @@ impl Rule {
         let (ty, role) = match head.split_once('.') {
             None => (head, Role::Computed),
             Some((ty, "tame")) => (ty, Role::Tame),
+            Some((ty, "mild")) => (ty, Role::Mild),
             Some((ty, "edge")) => (ty, Role::Edge),
             Some((ty, "wild")) => (ty, Role::Wild),
             Some(_) => return None,

@@ -5,7 +5,7 @@ use crate::dialect::Dialect;
 use crate::grammar::{GRAMMAR, Group, Role, Rule};
 use crate::types::{Type, Types};
 
-const ROLES: usize = 4;
+const ROLES: usize = 5;
 pub const FAVOURITES: usize = 24;
 const FAVOURITE_BOOST: u32 = 8;
 

@@ -39,7 +39,11 @@ impl Builder<'_> {
             let statements = self.choices.between(least, most);
             let (function, text) = self.function(Out, statements, suspends);
             lines.push(text);
+            // Only what the function mentions is worth passing to it or upsetting.
+            let in_use = self.scope.in_use();
+            let whole = std::mem::replace(&mut self.scope, in_use);
             self.rounds(&function, &mut lines);
+            self.scope = whole;
             lines.push(state.clone());
         }
         let mut root = Node::joined(lines, "\n");
@@ -94,7 +98,16 @@ impl Builder<'_> {
     fn parameter_type(&mut self, index: usize) -> Type {
         // Every function gets a number to compute with.
         let types = if index == 0 || self.choices.percent(35) { NUMBER_TYPES } else { OTHER_TYPES };
-        let ty = self.choices.one_of(types);
+        // A parameter of a global's type can be its alias.
+        let objects: Vec<Type> = self
+            .scope
+            .variables
+            .iter()
+            .map(|global| global.ty)
+            .filter(|ty| OTHER_TYPES.contains(ty) && ty.is_object())
+            .collect();
+        let aliases = index > 0 && !objects.is_empty() && self.choices.percent(25);
+        let ty = self.choices.one_of(if aliases { &objects } else { types });
         let can_make = self.menu.literals.contains(ty) || ty == Inst && self.scope.readable().contains(Ctor);
         if can_make { ty } else { Int }
     }

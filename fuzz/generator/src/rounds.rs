@@ -1,7 +1,7 @@
 //! The calls that warm a function up, and then break what its compiled code assumed.
 //!
 //! A compilation costs as much as hundreds of calls, so the surprises are ordered to let compiled code meet as many
-//! as it can before one discards it: first those that no guard sees, then edge values, and other types last.
+//! as it can before one discards it: first those that no guard sees or that change a sign, then edge values, and other types last.
 
 use crate::builder::{Builder, Function, Place};
 use crate::grammar::Role;
@@ -28,12 +28,16 @@ impl Builder<'_> {
         ]);
         let arguments = self.arguments(function, first);
         lines.push(run(function, warm_up + if first == Role::Tame { 1 } else { 7 }, arguments.clone()));
+        let mild = (first == Role::Tame).then(|| run(function, 4, self.arguments(function, Role::Mild)));
+        let (before, after) = if self.choices.percent(50) { (mild, None) } else { (None, mild) };
+        lines.extend(before);
         lines.push(Node::Word("late = true;"));
-        if self.choices.percent(45) {
+        if self.choices.percent(60) {
             self.upset(lines);
         }
-        lines.push(run(function, 3, arguments));
-        let relearns = first == Role::Tame && self.choices.percent(40);
+        lines.push(run(function, 2, arguments));
+        lines.extend(after);
+        let relearns = first == Role::Tame && self.choices.percent(30);
         let arguments = self.arguments(function, Role::Edge);
         lines.push(run(function, if relearns { warm_up + 7 } else { 4 }, arguments));
         if self.choices.percent(25) {
@@ -62,6 +66,9 @@ impl Builder<'_> {
                 continue;
             };
             let role = if only.is_none_or(|only| only == index) { role } else { Role::Tame };
+            // Feedback that has seen one kind of number gives the code with the most to lose.
+            let is_narrowed = ty == Val && role == Role::Tame;
+            let ty = if is_narrowed { self.choices.one_of(&[Int, Int, Int, Num, Val, Val]) } else { ty };
             let count = match role {
                 Role::Tame if ty.is_object() => self.choices.one_of(&[1, 1, 1, 2]),
                 _ if ty.is_object() => self.choices.between(1, 3),
@@ -83,7 +90,11 @@ impl Builder<'_> {
             return global;
         }
         let is_number = matches!(ty, Int | Num | Val);
-        if role != Role::Tame && is_number && !self.constants.is_empty() && self.choices.percent(20) {
+        if matches!(role, Role::Edge | Role::Wild)
+            && is_number
+            && !self.constants.is_empty()
+            && self.choices.percent(20)
+        {
             return Node::text(self.choices.one_of(&self.constants) + self.choices.one_of(&[0, 0, -1, 1]));
         }
         let role = if role == Role::Wild && self.choices.percent(35) { Role::Edge } else { role };

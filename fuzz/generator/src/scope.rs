@@ -8,7 +8,10 @@ pub struct Variable {
     pub node: Node,
     pub ty: Type,
     pub kind: Kind,
+    /// Whether its latest value has been read.
     pub read: bool,
+    /// Whether any code mentions it.
+    pub used: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +39,16 @@ impl Scope {
             assignable.insert(ty);
         }
         self.types.push((readable, assignable));
-        self.variables.push(Variable { node, ty, kind, read: false });
+        self.variables.push(Variable { node, ty, kind, read: false, used: false });
+    }
+
+    /// The variables that code mentions, and the classes, which it may reach through their instances.
+    pub fn in_use(&self) -> Scope {
+        let mut scope = Scope::default();
+        for variable in self.variables.iter().filter(|variable| variable.used || variable.ty == Type::Ctor) {
+            scope.declare(variable.node.clone(), variable.ty, variable.kind);
+        }
+        scope
     }
 
     pub fn mark(&self) -> usize {

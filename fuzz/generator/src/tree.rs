@@ -1,6 +1,7 @@
 //! A generated program, and its text.
 
-use crate::grammar::Rule;
+use crate::choices::Choices;
+use crate::grammar::{Hole, Piece, Rule};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -39,6 +40,33 @@ impl Node {
 
     pub fn array(elements: impl IntoIterator<Item = Node>) -> Node {
         Node::between("[", Node::joined(elements, ", "), "]")
+    }
+
+    /// Nearly the same expression: with two operands swapped, or with another operator.
+    pub fn twin(&self, choices: &mut Choices) -> Node {
+        let Node::Use(used) = self else { return self.clone() };
+        let Use { rule, parts, .. } = &**used;
+        if !rule
+            .pieces
+            .iter()
+            .all(|piece| matches!(piece, Piece::Text(_) | Piece::Hole(Hole::Value(_) | Hole::OneOf(_))))
+        {
+            return self.clone();
+        }
+        let (mut parts, mut operands, swaps) = (parts.clone(), Vec::new(), choices.percent(60));
+        for (index, piece) in rule.pieces.iter().enumerate() {
+            match piece {
+                Piece::Hole(Hole::Value(ty)) => operands.push((index, ty)),
+                Piece::Hole(Hole::OneOf(words)) if !swaps => parts[index] = Node::Word(choices.one_of(words)),
+                _ => {}
+            }
+        }
+        match operands[..] {
+            [.., first, second] if swaps && first.1 == second.1 => parts.swap(first.0, second.0),
+            [(index, _)] if rule.pieces.len() == 1 => parts[index] = parts[index].twin(choices),
+            _ => {}
+        }
+        Node::Sequence(parts)
     }
 
     fn parts(&self) -> &[Node] {
