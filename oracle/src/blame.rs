@@ -2,12 +2,12 @@
 
 use crate::compare::{Case, Difference, Kind};
 use crate::engine::Engine;
-use crate::run::{Ending, Setup, Twist};
+use crate::run::{Ending, Run, Setup, Twist};
 use crate::syntax;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use t8_config::{Mode, RewriteRecord, Rule, Tier};
+use t8_config::{Mode, Pass, RewriteRecord, Rule, Tier};
 use xxhash_rust::xxh3::xxh3_64;
 
 const MOST_REWRITES: u64 = 1 << 16;
@@ -52,17 +52,18 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
     if let Ending::Crashed { signature, .. } = &difference.actual.ending {
         blame.signature.clone_from(signature);
     }
-    let switches = engine.switches(setup.mode);
+    let Some((_, run)) = case.failure(setup)? else {
+        // It no longer fails, so nothing can be shown to be at fault.
+        return Ok(blame);
+    };
+    let mut switches = engine.switches(setup.mode);
+    switches.retain(|switch| !has_alibi(switch, &run));
     if let Some(rule) = mistyping_rule(&case, setup)? {
         blame.grounds = Grounds { innocent: Vec::new(), sufficient: vec![rule], asserted: true };
     } else if !switches.is_empty() && !case.fails(&without(setup, &switches))? {
         // Switches return in pipeline order; the one whose return brings the failure back is at fault.
         let back =
             first_true(0, switches.len() as u64, |on| case.fails(&without(setup, &switches[on as usize..])))? as usize;
-        if back == switches.len() && !case.fails(setup)? {
-            // It no longer fails at all, so nothing is shown to be at fault.
-            return Ok(blame);
-        }
         blame.grounds.sufficient = switches[back - 1..].to_vec();
         blame.grounds.innocent = switches[back..].to_vec();
     }
@@ -85,6 +86,11 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
     }
     blame.operations = syntax::operations(&difference.program);
     Ok(blame)
+}
+
+/// The deoptimiser's rules also let other rules fire, but can only be at fault in a run that deoptimises.
+pub(crate) fn has_alibi(rule: &str, run: &Run) -> bool {
+    run.proof.deopts == Some(0) && rule.parse::<Rule>().is_ok_and(|rule| rule.pass() == Pass::Deoptimiser)
 }
 
 /// The stage of t8 at fault when no rule is.

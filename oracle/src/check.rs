@@ -116,10 +116,16 @@ impl Check {
 fn sweep(engine: &dyn Engine, program: &Program, setups: &[Setup]) -> Result<Verdict> {
     let mut swept = vec![setups[0].clone()];
     // Both optimisers share the deoptimiser, and the lower compiles far sooner.
-    if let Some(stressed) = setups.iter().find(|setup| setup.is_stressed()) {
+    let stressed = setups.iter().find(|setup| setup.is_stressed());
+    let early = stressed.map(|setup| setup.with(|setup| setup.twists.push(Twist::EarlyTiers)));
+    for stressed in stressed.into_iter().chain(&early) {
         let at = |guards: Vec<u64>| stressed.with(|setup| setup.deopt_at = Some(guards));
         let guards = engine.run(program, &at(Vec::new()), Way::Quick)?.insight.guards;
         swept.extend((1..=guards).rev().take(MOST_SWEPT_GUARDS as usize).map(|guard| at(vec![guard])));
+        // Compiling early is only for a program that is too short to be compiled otherwise.
+        if guards > 0 {
+            break;
+        }
     }
     Ok(compare(engine, program, &swept)?.verdict)
 }

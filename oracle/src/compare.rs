@@ -175,6 +175,8 @@ pub(crate) fn disagreement(expected: &Observation, actual: &Observation) -> Opti
         Ending::Assertion { .. } => Some(Kind::Assertion),
         Ending::Endless => Some(Kind::Hang),
         Ending::Exhausted | Ending::Interrupted => None,
+        // The base mode is then the one that is wrong, and this run is not.
+        _ if matches!(expected.ending, Ending::Crashed { .. } | Ending::Assertion { .. }) => None,
         _ => (expected != actual).then_some(Kind::Mismatch),
     }
 }

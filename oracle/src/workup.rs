@@ -5,7 +5,7 @@ use crate::compare::{Case, Difference, Kind, disagreement, unusable};
 use crate::engine::{Engine, Spec, Word, is_compiled};
 use crate::finding::Finding;
 use crate::program::{Loading, Program};
-use crate::reduce::{Bug, Specimen, is_visible, plainest_setups, reduce};
+use crate::reduce::{Bug, Specimen, is_visible, plainest_setups, reduce, untwisted};
 use crate::run::{Ending, Observation, Setup, Twist, Way};
 use crate::store::FORMAT;
 use crate::{interrupt, syntax};
@@ -25,6 +25,8 @@ impl Workup<'_> {
     /// `first` is the blame of `difference`. `progress` is given each smaller program.
     pub fn complete(&self, difference: &Difference, first: Blame, progress: &(dyn Fn(&str) + Sync)) -> Result<Finding> {
         let engine = self.engine;
+        let plain = untwisted(engine, difference, &first)?;
+        let difference = plain.as_ref().unwrap_or(difference);
         let confirmed = match self.as_script(difference, &first)? {
             Some(script) => Some(script),
             None => self

@@ -39,7 +39,7 @@ fn a_worker_that_crashes_is_a_finding_and_the_run_goes_on() {
             .then(|| folder.read_json("reports/summary.json")["programs"].as_u64())
     };
     wait_until(|| programs().is_some());
-    signal("ABRT", children(campaign.id())[0]);
+    children(campaign.id()).into_iter().for_each(|worker| signal("ABRT", worker));
     wait_until(|| !folder.findings("reports").is_empty());
     let before = programs();
     wait_until(|| programs() > before);

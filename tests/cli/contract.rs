@@ -23,7 +23,12 @@ fn a_clean_campaign_exits_0_and_proves_that_each_tier_ran() {
 #[test]
 fn a_campaign_that_compares_nothing_exits_3() {
     Folder::new().run("fuzz --programs 0").exits(3).says("no program was run");
-    Folder::new().run("fuzz --programs 20 --seed 1 --modes interpreter,tiered").exits(3).says("under half");
+    let folder = Folder::new();
+    let mut summary = folder.run("fuzz --programs 20 --seed 1 --json").exits(0).json();
+    summary["modes"]["turbofan"]["ran"] = 9.into();
+    folder.write("idle/runs/1.json", summary.to_string());
+    folder.run("report idle").exits(0);
+    assert!(folder.read("idle/summary.md").contains("under half of the programs in turbofan"));
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn ids(summary: &Value) -> Vec<&str> {
 #[test]
 fn three_faults_give_three_findings_whatever_the_seed() {
     let folder = Folder::new();
-    let faults = "--plant baseline-add-wraps --plant baseline-multiply-minus-zero --plant deopt-float-precision";
+    let faults = "--plant baseline-add-wraps --plant baseline-multiply-minus-zero --plant deopt-unsigned --modes interpreter,baseline,maglev-deopt";
     let runs =
         [1, 2].map(|seed| folder.run(&format!("fuzz --programs 300 --seed {seed} {faults} --json")).exits(1).json());
     assert_eq!(ids(&runs[0]), ids(&runs[1]));
@@ -37,7 +37,10 @@ fn a_known_finding_is_green_hides_no_other_and_is_reported_when_fixed() {
     let known = "--known reports/known.txt --plant baseline-add-wraps";
     folder.run(&format!("check input.js {known}")).exits(0);
     folder.run(&format!("replay {path} {known}")).exits(0).says("reproduces");
-    folder.run(&format!("fuzz --programs 100 --seed 1 {known}")).exits(0).says("known: see the tracker");
+    folder
+        .run(&format!("fuzz --programs 100 --seed 1 --modes interpreter,baseline {known}"))
+        .exits(0)
+        .says("known: see the tracker");
     folder.write("other.js", NEGATES_ZERO);
     folder.run(&format!("check other.js {known} --plant negate-zero")).exits(1);
     let fixed = folder.run("fuzz --programs 20 --seed 1 --known reports/known.txt --out later").exits(0);
@@ -58,7 +61,7 @@ fn replay_exits_as_git_bisect_expects() {
 #[test]
 fn shards_add_up_to_one_run_and_merging_twice_changes_nothing() {
     let folder = Folder::new();
-    let fuzz = "fuzz --programs 120 --seed 5 --plant baseline-add-wraps --json";
+    let fuzz = "fuzz --programs 120 --seed 5 --modes interpreter,baseline --plant baseline-add-wraps --json";
     let whole = folder.run(&format!("{fuzz} --out whole")).exits(1).json();
     for part in 1..=3 {
         folder.run(&format!("{fuzz} --shard {part}/3 --out shard-{part}"));

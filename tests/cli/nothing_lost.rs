@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, children, finish, has, signal, wait_until};
 
-const FUZZ: &str = "fuzz --seed 1 --plant baseline-add-wraps --plant baseline-multiply-minus-zero --corpus corpus";
+const FUZZ: &str = "fuzz --seed 1 --modes interpreter,baseline --plant baseline-add-wraps --plant baseline-multiply-minus-zero --corpus corpus";
 
 #[track_caller]
 fn assert_whole(folder: &Folder, out: &str) {

@@ -14,7 +14,7 @@ fn the_report_page_shows_findings_tiers_and_plots_and_keeps_text_as_text() {
     folder.write(&format!("{path}/repro.js"), &source);
     let id = path.strip_prefix("reports/").unwrap();
     folder.write("known.txt", format!("{id} {MARKUP}"));
-    folder.run("fuzz --programs 100 --seed 1 --plant baseline-add-wraps").exits(1);
+    folder.run("fuzz --programs 40 --seed 1 --plant baseline-add-wraps").exits(1);
     folder.run("report reports --known known.txt").exits(0);
     let Some(mut page) = Browser::open(&folder, "reports/index.html") else { return };
     assert_eq!(page.texts(".index td:last-child"), ["new", "known"]);

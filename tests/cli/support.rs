@@ -118,8 +118,9 @@ impl Folder {
         finish(self.start(words))
     }
 
-    pub fn start(&self, words: &str) -> Child {
-        self.command(&format!("exec tierdiff {words}")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    pub fn start(&self, words: &str) -> Running {
+        let mut command = self.command(&format!("exec tierdiff {words}"));
+        Running(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 
     /// Reduces `source` into `reports`, and returns the finding's folder.
@@ -130,8 +131,33 @@ impl Folder {
     }
 }
 
-pub fn finish(child: Child) -> Outcome {
-    child.wait_with_output().unwrap().into()
+/// A process that does not outlive a test that fails.
+pub struct Running(Option<Child>);
+
+impl std::ops::Deref for Running {
+    type Target = Child;
+
+    fn deref(&self) -> &Child {
+        self.0.as_ref().unwrap()
+    }
+}
+
+impl std::ops::DerefMut for Running {
+    fn deref_mut(&mut self) -> &mut Child {
+        self.0.as_mut().unwrap()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.0.take() {
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
+
+pub fn finish(mut running: Running) -> Outcome {
+    running.0.take().unwrap().wait_with_output().unwrap().into()
 }
 
 pub fn signal(name: &str, process: u32) {

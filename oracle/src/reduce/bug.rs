@@ -1,6 +1,6 @@
 //! Decides whether a changed program still has the same bug.
 
-use crate::blame::{Blame, blame};
+use crate::blame::{Blame, blame, has_alibi};
 use crate::compare::{Case, Difference, Kind, disagreement, doubt, unusable};
 use crate::engine::Engine;
 use crate::program::Program;
@@ -119,7 +119,8 @@ impl<'a> Bug<'a> {
                 return Ok(None);
             }
         }
-        let has_same_blame = latest.blame.fits(&case, &failing)?;
+        let is_cleared = latest.blame.rule.as_ref().is_some_and(|rule| has_alibi(rule, &run));
+        let has_same_blame = !is_cleared && latest.blame.fits(&case, &failing)?;
         let budget = budget_after(&base, &run);
         let mut difference =
             Difference { program, failing, expected: base.seen, actual: run.seen, ..original.without_text() };

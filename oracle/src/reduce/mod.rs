@@ -8,7 +8,7 @@ mod shape;
 mod tidy;
 
 pub(crate) use bug::{Bug, Specimen, is_visible};
-pub(crate) use setup::plainest_setups;
+pub(crate) use setup::{plainest_setups, untwisted};
 
 use crate::blame::first_true;
 use crate::interrupt;
@@ -70,7 +70,7 @@ pub(crate) fn reduce(bug: &Bug, start: Specimen, progress: &(dyn Fn(&str) + Sync
     reducer.lower_integers(if bug.is_exact() { 1 } else { 2 }, |_, _, value| value >= 10)?;
     reducer.attempt(tidy::renamed(&reducer.shape, reducer.source()))?;
     reducer.pass(inline::arrows)?;
-    reducer.attempt(tidy::formatted(reducer.source(), reducer.best.difference.program.loading))?;
+    reducer.format()?;
     Ok(reducer.best)
 }
 
@@ -112,6 +112,8 @@ impl Reducer<'_> {
                     self.remove_items(false)?;
                 }
             }
+            // An item cannot be cut out of the parentheses that edits have put around it.
+            self.format()?;
             self.remove_items(true)?;
             if size(self.source()) >= before {
                 return Ok(());
@@ -211,6 +213,11 @@ impl Reducer<'_> {
         }
         (self.best, self.shape) = (specimen, shape);
         (self.progress)(self.source());
+    }
+
+    fn format(&mut self) -> Result<bool> {
+        let formatted = tidy::formatted(self.source(), self.best.difference.program.loading);
+        self.attempt(formatted.filter(|formatted| formatted != self.source()))
     }
 
     fn attempt(&mut self, source: Option<String>) -> Result<bool> {

@@ -1,14 +1,26 @@
 //! Shrinks the setup that shows a bug.
 
 use super::bug::is_alike;
-use crate::blame::fewest;
-use crate::compare::{Case, Difference};
+use crate::blame::{Blame, fewest};
+use crate::compare::{Case, Difference, disagreement};
 use crate::engine::Engine;
 use crate::run::{Run, Setup, Way};
 use anyhow::Result;
 
 /// How many guards are each failed alone, in search of one that does what several did.
 const MOST_GUARDS: u64 = 300;
+
+/// `difference` without t8's twists and switches, if it has the same blame so. A reduction would come to lean on them.
+pub fn untwisted(engine: &dyn Engine, difference: &Difference, blame: &Blame) -> Result<Option<Difference>> {
+    let plain = difference.failing.with(|setup| (setup.twists, setup.off) = Default::default());
+    if !engine.info().exact || plain == difference.failing {
+        return Ok(None);
+    }
+    let case = Case::of(engine, difference);
+    let Some((failing, run)) = case.failure(&plain)? else { return Ok(None) };
+    let Some(kind) = disagreement(case.expected, &run.seen) else { return Ok(None) };
+    Ok(blame.fits(&case, &failing)?.then(|| Difference { kind, failing, actual: run.seen, ..difference.clone() }))
+}
 
 /// `difference` with the fewest twists, switches and flags, as few forced deopts as will do, and no seed unless it matters.
 pub fn plainest_setups(engine: &dyn Engine, mut difference: Difference) -> Result<Difference> {

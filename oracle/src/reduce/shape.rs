@@ -265,6 +265,7 @@ impl<'a> Visit<'a> for Shape {
 
     fn enter_node(&mut self, node: AstKind<'a>) {
         match node {
+            AstKind::Hashbang(shebang) => self.optional.push(shebang.span),
             AstKind::Directive(directive) => self.optional.push(directive.span),
             AstKind::ClassBody(class) => self.list(&class.body, false),
             AstKind::SwitchStatement(switch) => self.list(&switch.cases, false),
