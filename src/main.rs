@@ -3,10 +3,6 @@
 mod cli;
 mod explain;
 
-/// The compilers make many small allocations.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -34,7 +34,8 @@ fn every_switch_agrees() {
     ];
     // Blame switches off the rules from some point in the pipeline onwards.
     for first in (0..Rule::ALL.len()).step_by(13) {
-        switched.extend([&maglev, &turbofan].map(|base| Config { disabled: Rule::ALL[first..].to_vec(), ..base.clone() }));
+        switched
+            .extend([&maglev, &turbofan].map(|base| Config { disabled: Rule::ALL[first..].to_vec(), ..base.clone() }));
     }
     with_engine(|engine| {
         for (name, text) in scripts("tests/compilers/programs") {
@@ -57,7 +58,9 @@ fn every_guard_can_be_failed() {
 #[test]
 fn compiled_code_survives_a_collection_at_every_tick() {
     with_engine(|engine| {
-        for (name, text) in scripts("tests/compilers/programs").iter().filter(|(name, _)| name != "numbers" && name != "stack-depth") {
+        for (name, text) in
+            scripts("tests/compilers/programs").iter().filter(|(name, _)| name != "numbers" && name != "stack-depth")
+        {
             let modes = [Mode::Baseline, Mode::MaglevDeopt, Mode::TurbofanDeopt];
             assert_agrees(engine, name, text, modes.map(|mode| Config { gc_stress: true, ..config(mode) }));
         }

@@ -16,7 +16,8 @@ fn each_fault_has_a_witness() {
             };
             let planted = Config { faults: vec![fault], ..config(mode) };
             let cured = Config { disabled: vec![fault.rule()], ..planted.clone() };
-            let [expected, sound, planted, cured] = [config(Mode::Interpreter), config(mode), planted, cured].map(|config| run(engine, &text, &config).output);
+            let [expected, sound, planted, cured] = [config(Mode::Interpreter), config(mode), planted, cured]
+                .map(|config| run(engine, &text, &config).output);
             assert_eq!([&sound, &cured], [&expected; 2], "{}", fault.name());
             assert_ne!(planted, expected, "{}", fault.name());
         }

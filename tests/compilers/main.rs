@@ -36,8 +36,11 @@ fn path(relative: &str) -> PathBuf {
 /// The name and text of each script in a folder.
 fn scripts(folder: &str) -> Vec<(String, String)> {
     let files = std::fs::read_dir(path(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let read = |file: PathBuf| (file.file_stem().unwrap().to_str().unwrap().to_owned(), std::fs::read_to_string(file).unwrap());
-    let scripts: Vec<_> = files.filter(|file| file.extension().is_some_and(|extension| extension == "js")).map(read).collect();
+    let read = |file: PathBuf| {
+        (file.file_stem().unwrap().to_str().unwrap().to_owned(), std::fs::read_to_string(file).unwrap())
+    };
+    let scripts: Vec<_> =
+        files.filter(|file| file.extension().is_some_and(|extension| extension == "js")).map(read).collect();
     assert!(!scripts.is_empty(), "{folder} has no scripts");
     scripts
 }

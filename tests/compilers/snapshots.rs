@@ -12,13 +12,17 @@ fn each_pass_gives_its_snapshot() {
             let mut config = config(Mode::Turbofan);
             config.trace.record = true;
             let mut events = run(engine, &text, &config).events.into_iter();
-            let Some(Happening::Compiled { stages, .. }) = events.find(|event| event.function == "f").map(|event| event.what) else {
+            let Some(Happening::Compiled { stages, .. }) =
+                events.find(|event| event.function == "f").map(|event| event.what)
+            else {
                 panic!("{pass}: f was not compiled");
             };
             let fired = |stage: &&Stage| stage.rewrites.iter().any(|(rule, _)| rule.pass().name() == pass);
             let stage = stages.iter().find(fired).unwrap_or_else(|| panic!("{pass} rewrote nothing"));
-            let rules: String = stage.rewrites.iter().map(|(rule, count)| format!("{} × {count}\n", rule.name())).collect();
-            expect_test::expect_file![path(&format!("tests/compilers/passes/{pass}.txt"))].assert_eq(&format!("{rules}\n{}", stage.text()));
+            let rules: String =
+                stage.rewrites.iter().map(|(rule, count)| format!("{} × {count}\n", rule.name())).collect();
+            expect_test::expect_file![path(&format!("tests/compilers/passes/{pass}.txt"))]
+                .assert_eq(&format!("{rules}\n{}", stage.text()));
         }
     });
 }

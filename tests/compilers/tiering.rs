@@ -73,14 +73,17 @@ fn a_change_of_type_is_recorded_as_a_deopt_at_its_operator() {
 fn a_limited_rule_shows_its_last_rewrite() {
     let text = "function f(a) {\n  const x = a + 1;\n  return x - 2;\n}\nfor (let i = 0; i < 6; i++) f(i);";
     let limit = Some(RewriteLimit { rule: Rule::Int32Arithmetic, count: 2 });
-    let record = with_engine(|engine| run(engine, text, &Config { rewrite_limit: limit, ..config(Mode::Maglev) })).last_rewrite.unwrap();
+    let record = with_engine(|engine| run(engine, text, &Config { rewrite_limit: limit, ..config(Mode::Maglev) }))
+        .last_rewrite
+        .unwrap();
     assert_eq!((record.function.as_str(), record.line), ("f", 3));
     assert!(record.before.contains("Float64Sub") && record.after.contains("Int32Sub"), "{record:?}");
 }
 
 #[test]
 fn a_function_past_the_size_limit_is_counted_and_still_runs() {
-    let text = format!("function f(n) {{ {} return n; }} for (let i = 0; i < 8; i++) f(i);", "n = n + 1;".repeat(10_000));
+    let text =
+        format!("function f(n) {{ {} return n; }} for (let i = 0; i < 8; i++) f(i);", "n = n + 1;".repeat(10_000));
     let report = with_engine(|engine| run(engine, &text, &config(Mode::Turbofan)));
     assert_eq!((report.tier(Tier::Turbofan).too_large, &report.ending), (1, &Ending::Completed));
 }

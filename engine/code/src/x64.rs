@@ -2,7 +2,7 @@
 
 use crate::MachineCode;
 pub use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
-use t8_runtime::layout::VM_PRESERVED_RESULT;
+use t8_runtime::layout::{VM_PRESERVED_RESULT, VM_STRESS_COUNTDOWN};
 
 pub type Assembler = dynasmrt::VecAssembler<dynasmrt::x64::X64Relocation>;
 
@@ -52,6 +52,40 @@ pub fn jump_table(assembler: &mut Assembler, targets: &[DynamicLabel], otherwise
         ; =>table
     );
     targets.iter().for_each(|&target| asm!(assembler; jmp =>target));
+}
+
+/// Jumps on an x86 condition code.
+pub fn jump_if(assembler: &mut Assembler, condition: u8, target: DynamicLabel) {
+    macro_rules! jumps {
+        ($($code:literal $jump:ident)*) => {
+            match condition {
+                $($code => asm!(assembler; $jump =>target),)*
+                _ => asm!(assembler; jg =>target),
+            }
+        };
+    }
+    jumps!(0 jo 1 jno 2 jb 3 jae 4 je 5 jne 6 jbe 7 ja 8 js 9 jns 10 jp 11 jnp 12 jl 13 jge 14 jle);
+}
+
+/// Counts a guard for deopt stress, and jumps if it is the one to fail. It changes only the flags.
+pub fn count_guard(assembler: &mut Assembler, vm_address: u64, fail: DynamicLabel) {
+    asm!(assembler; push rax; mov rax, QWORD vm_address as i64; dec QWORD [rax + VM_STRESS_COUNTDOWN]; pop rax; jz =>fail);
+}
+
+/// Calls `target` through the trampoline, changing no register, and sets the zero flag if it gave zero.
+/// `load_argument` sets `rsi`, and is told how many bytes have been pushed.
+pub fn call_preserving(
+    assembler: &mut Assembler,
+    vm_address: u64,
+    trampoline: u64,
+    target: u64,
+    load_argument: impl FnOnce(&mut Assembler, i32),
+) {
+    asm!(assembler; push rax; push rdx; push rsi; push rdi);
+    load_argument(assembler, 32);
+    asm!(assembler; mov rdi, QWORD vm_address as i64; mov rdx, QWORD target as i64);
+    call_address(assembler, trampoline as usize);
+    asm!(assembler; cmp QWORD [rdi + VM_PRESERVED_RESULT], 0; pop rdi; pop rsi; pop rdx; pop rax);
 }
 
 /// Saves the vector registers at the stack pointer, each as one word.

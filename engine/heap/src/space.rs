@@ -153,6 +153,12 @@ impl Heap {
         (class * size_of::<Run>(), cell_bytes)
     }
 
+    /// Gives more cells to a run from [`Heap::run_for`] that is used up.
+    pub fn refill_run_for(&self, bytes: usize) {
+        let (class, cell_bytes) = Heap::class_of(bytes, Contents::Pointers);
+        self.refill(class, cell_bytes, Contents::Pointers);
+    }
+
     #[inline(always)]
     pub fn allocate<T>(&self, value: T) -> Gc<T> {
         self.allocate_with_tail(value, 0, Contents::Pointers)

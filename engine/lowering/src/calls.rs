@@ -2,7 +2,7 @@
 
 use crate::emit::{Lowering, NOT_CELL, ZERO, at, int, test32, test64, value};
 use crate::routines::routine;
-use crate::{Binary, Instruction, Linkage, Operand, Operands, Storage, Test, Width};
+use crate::{Argument, Binary, Instruction, Linkage, Operand, Operands, Storage, Test, Width};
 use t8_bytecode::Reg;
 use t8_config::{DeoptReason, Thresholds};
 use t8_ir::{CallKind, Kinds, NodeId, Op};
@@ -24,9 +24,9 @@ impl Lowering<'_> {
     }
 
     /// The end of the frame that the current bytecode runs in.
-    fn stack_top(&mut self) -> Operand {
+    fn stack_top(&self) -> u32 {
         let frame = self.graph.frames[self.site.frame()];
-        self.above_frame(frame.offset + frame.size)
+        frame.offset + frame.size
     }
 
     pub fn prologue(&mut self) {
@@ -45,8 +45,8 @@ impl Lowering<'_> {
             self.store(Storage::I64, at(Operand::Frame, slot(Reg::CONTEXT)), Operand::Bits(code));
             if parameter_count > 0 {
                 let passed = self.load(Storage::I32, at(Operand::Frame, slot(Reg::ARGUMENTS)));
-                let pad = Instruction::PreservingCall(routine!(pad_arguments), Operand::Frame);
-                self.rarely(test32(Test::Less, passed, int(parameter_count.into())), |this| this.push(pad));
+                let has_too_few = test32(Test::Less, passed, int(parameter_count.into()));
+                self.push(Instruction::CallIf(has_too_few, routine!(pad_arguments), Argument::Frame(0), None));
             }
             if uses_actual_arguments {
                 self.call(Helper::KeepArguments.address() as u64, &[Operand::Frame]);
@@ -79,7 +79,7 @@ impl Lowering<'_> {
             Op::Helper { helper, caught } => {
                 let may_throw = helper.effects() != Effects::None;
                 if may_throw {
-                    let top = self.stack_top();
+                    let top = self.above_frame(self.stack_top());
                     self.store(Storage::I64, at(Operand::Vm, VM_STACK_TOP), top);
                 }
                 let arguments = self.inputs(node);
@@ -98,15 +98,15 @@ impl Lowering<'_> {
             }
             Op::Tick => {
                 let left = self.count_down(Storage::I64, at(Operand::Vm, VM_COUNTDOWN), 1);
-                self.rarely(test64(Test::Less, left, ZERO), |this| {
-                    let top = this.stack_top();
-                    let result = this.preserving_call(routine!(poll), top);
-                    this.exit_if_thrown(result);
-                });
+                let (top, exit) = (Argument::Frame(8 * self.stack_top()), self.add_exit(None, None));
+                self.push(Instruction::CallIf(test64(Test::Less, left, ZERO), routine!(poll), top, Some(exit)));
             }
             Op::Heat(amount) => {
                 let left = self.count_down(Storage::I32, at(Operand::Bits(linkage.function), SHARED_BUDGET), amount);
-                self.rarely(test32(Test::Less, left, ZERO), |this| this.budget_spent(node, amount));
+                let snapshot = self.graph[node].state.map(|state| self.snapshot(state, None));
+                let exit = snapshot.map(|snapshot| self.add_exit(Some(DeoptReason::TierUp), Some(snapshot)));
+                let routine = if amount == Thresholds::CALL_HEAT { linkage.hot_call } else { linkage.hot_loop };
+                self.push(Instruction::CallIf(test32(Test::Less, left, ZERO), routine, Argument::Frame(0), exit));
             }
             _ => {
                 let arguments = self.inputs(node);
@@ -115,19 +115,6 @@ impl Lowering<'_> {
             }
         }
         None
-    }
-
-    fn budget_spent(&mut self, node: NodeId, amount: u32) {
-        let linkage = self.program.linkage;
-        if amount == Thresholds::CALL_HEAT {
-            return self.push(Instruction::PreservingCall(linkage.hot_call, Operand::Frame));
-        }
-        let leaves = self.preserving_call(linkage.hot_loop, Operand::Frame);
-        if let Some(state) = self.graph[node].state {
-            let snapshot = self.snapshot(state, None);
-            let exit = self.add_exit(Some(DeoptReason::TierUp), Some(snapshot));
-            self.push(Instruction::ExitIf(test64(Test::Overlaps, leaves, Operand::Bits(1)), exit));
-        }
     }
 
     /// Leaves the code if the call threw, unless that is `caught`, or if it made the code invalid.
@@ -142,7 +129,6 @@ impl Lowering<'_> {
         let mask = self.load(Storage::I64, at(Operand::Bits(self.program.linkage.code), CODE_VALID_MASK));
         let exit = self.add_exit(Some(DeoptReason::Invalidated), Some(snapshot));
         self.push(Instruction::ExitIf(!test64(Test::Overlaps, if caught { mask } else { result }, mask), exit));
-        self.stress(snapshot);
         result
     }
 

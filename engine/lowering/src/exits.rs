@@ -1,11 +1,10 @@
 //! The ways out of optimised code other than a return, and where each finds the values of its frame state.
 
-use crate::emit::{Lowering, ZERO, at, test64};
-use crate::{Condition, ExitId, Instruction, Operand, Storage, Test, Var};
+use crate::emit::{Lowering, ZERO, test64};
+use crate::{Condition, ExitId, Instruction, Operand, Test, Var};
 use smallvec::SmallVec;
 use t8_config::{DeoptReason, Rule};
 use t8_ir::{NodeId, Op, Rep, Site, StateId};
-use t8_runtime::layout::VM_STRESS_COUNTDOWN;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Exit {
@@ -49,21 +48,12 @@ impl Lowering<'_> {
         self.push(Instruction::ExitIf(test64(Test::Equal, result, ZERO), exit));
     }
 
-    /// Must come before the node's first branch. Under deopt stress, the first guard of each state can be failed.
+    /// Must come before the node's first branch.
     pub fn prepare_guard(&mut self, node: NodeId) {
         let state = self.graph[node].state.expect("a guard has a frame state");
         if self.last_snapshot.is_none_or(|(last, _)| last != state) {
             let snapshot = self.snapshot(state, None);
             self.last_snapshot = Some((state, snapshot));
-            self.stress(snapshot);
-        }
-    }
-
-    pub fn stress(&mut self, snapshot: u32) {
-        if self.program.linkage.is_stressed {
-            let left = self.count_down(Storage::I64, at(Operand::Vm, VM_STRESS_COUNTDOWN), 1);
-            let exit = self.add_exit(Some(DeoptReason::Stress), Some(snapshot));
-            self.push(Instruction::ExitIf(test64(Test::Equal, left, ZERO), exit));
         }
     }
 
@@ -122,6 +112,7 @@ impl Lowering<'_> {
 }
 
 impl Operand {
+    #[inline]
     pub fn as_var(self) -> Option<Var> {
         if let Operand::Var(var) = self { Some(var) } else { None }
     }

@@ -6,6 +6,7 @@ mod calls;
 mod conditions;
 mod emit;
 mod exits;
+mod lifetimes;
 mod low;
 mod memory;
 mod numbers;
@@ -14,6 +15,7 @@ mod routines;
 mod walk;
 
 pub use exits::{Exit, Place, Snapshot};
+pub use lifetimes::{Lifetime, Lifetimes};
 pub use low::*;
 pub use walk::lower;
 
@@ -44,7 +46,7 @@ pub struct Linkage {
     pub catch: u64,
     /// `fn(vm, frame)`, when the function's budget runs out on entry.
     pub hot_call: u64,
-    /// `fn(vm, frame) -> bool`, when it runs out in a loop: whether to leave for a higher tier.
+    /// `fn(vm, frame)`, when it runs out in a loop. It gives zero if the loop should leave for a higher tier.
     pub hot_loop: u64,
     /// `fn(vm, value, claim, lowest, highest) -> value`
     pub assert_type: u64,

@@ -4,24 +4,24 @@ use crate::{Exit, Linkage, Snapshot};
 use smallvec::SmallVec;
 use t8_ir::Site;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Var(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
 /// An index into [`Program::exits`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExitId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
     I32,
     I64,
     F64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Var(Var),
     /// The bits of a constant of whatever width is needed, with zeroes above them.
@@ -31,7 +31,7 @@ pub enum Operand {
 }
 
 /// `base + (index << shift) + offset`, where the index is an unsigned `I32`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Operand,
     pub index: Option<Var>,
@@ -40,7 +40,7 @@ pub struct Address {
 }
 
 /// How a value is kept in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     U8,
     I8,
@@ -62,7 +62,7 @@ impl Storage {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Equal,
     Less,
@@ -74,7 +74,7 @@ pub enum Test {
 }
 
 /// A test of doubles is false for NaN, before it is negated.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Condition {
     pub test: Test,
     pub is_negated: bool,
@@ -91,7 +91,7 @@ impl std::ops::Not for Condition {
 }
 
 /// On the width of its result. Shifts count modulo 32, and integer division must not trap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
     Sub,
@@ -106,7 +106,7 @@ pub enum Binary {
     ShiftRightLogical,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
     Narrow,
     /// With zeroes.
@@ -143,9 +143,17 @@ impl Unary {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    /// A small number.
+    Bits(u64),
+    /// The address this many bytes into the frame.
+    Frame(u32),
+}
+
 pub type Operands = SmallVec<[Operand; 2]>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Instruction {
     /// Starts a block.
     Start(Label),
@@ -164,6 +172,8 @@ pub enum Instruction {
     /// Calls a function through [`Linkage::preserving_call`].
     PreservingCall(u64, Operand),
     ExitIf(Condition, ExitId),
+    /// A preserving call that is made if a rare condition holds. The exit is taken if it gives zero.
+    CallIf(Condition, u64, Argument, Option<ExitId>),
 
     Jump(Label, Operands),
     /// The blocks take no parameters, here and in a switch.
@@ -175,7 +185,7 @@ pub enum Instruction {
     Trap,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Block {
     pub parameters: SmallVec<[Var; 4]>,
     pub is_cold: bool,
@@ -204,10 +214,38 @@ impl Program {
         &self.blocks[label.0 as usize]
     }
 
+    /// Whether passing a guard with this exit counts towards a deopt on purpose, which then takes the same exit.
+    pub fn is_counted(&self, exit: ExitId) -> bool {
+        self.linkage.is_stressed && self.exits[exit.0 as usize].snapshot.is_some()
+    }
+
     /// The variables that an exit must pass on.
     pub fn exit_vars(&self, exit: ExitId) -> &[Var] {
         self.exits[exit.0 as usize].snapshot.map_or(&[], |snapshot| &self.snapshots[snapshot as usize].vars)
     }
+}
+
+/// Visits an instruction's operands, by shared or by mutable reference.
+macro_rules! operands {
+    ($instruction:expr, $iter:ident, $visit:expr) => {{
+        use Instruction::*;
+        let visit = $visit;
+        match $instruction {
+            Binary(_, _, operands) | Checked(_, _, operands, _) => operands.$iter().for_each(visit),
+            Unary(_, _, operand) | PreservingCall(_, operand) | Switch(operand, _) | Return(operand) => {
+                [operand].into_iter().for_each(visit)
+            }
+            Select(_, condition, operands) => condition.operands.$iter().chain(operands).for_each(visit),
+            Load(_, _, Address { base, .. }) => [base].into_iter().for_each(visit),
+            Store(_, Address { base, .. }, value) => [base, value].into_iter().for_each(visit),
+            Call(_, target, arguments) => std::iter::once(target).chain(arguments).for_each(visit),
+            ExitIf(condition, _) | CallIf(condition, ..) | Branch(condition, _) => {
+                condition.operands.$iter().for_each(visit)
+            }
+            Jump(_, arguments) => arguments.$iter().for_each(visit),
+            Start(_) | Scratch(_) | Exit(_) | Trap => {}
+        }
+    }};
 }
 
 impl Instruction {
@@ -228,33 +266,27 @@ impl Instruction {
     pub fn exit(&self) -> Option<ExitId> {
         match *self {
             Instruction::Checked(.., exit) | Instruction::ExitIf(_, exit) | Instruction::Exit(exit) => Some(exit),
+            Instruction::CallIf(.., exit) => exit,
             _ => None,
         }
     }
 
+    /// Whether it can leave the usual path other than by a branch.
+    pub fn is_guard(&self) -> bool {
+        self.exit().is_some() || matches!(self, Instruction::CallIf(..))
+    }
+
     /// Visits the variables that it reads, those of its exit aside.
+    #[inline]
     pub fn for_each_use(&self, mut visit: impl FnMut(Var)) {
-        use Instruction::*;
-        let mut visit = |operands: &[Operand]| {
-            operands.iter().for_each(|operand| {
-                if let Operand::Var(var) = *operand {
-                    visit(var)
-                }
-            });
-        };
-        let parts = |address: &Address| [address.base, address.index.map_or(Operand::Vm, Operand::Var)];
-        match self {
-            Binary(_, _, operands) | Checked(_, _, operands, _) => visit(operands),
-            Unary(_, _, operand) | PreservingCall(_, operand) | Switch(operand, _) | Return(operand) => {
-                visit(&[*operand])
-            }
-            Select(_, condition, operands) => [&condition.operands, operands].into_iter().for_each(|pair| visit(pair)),
-            Load(_, _, address) => visit(&parts(address)),
-            Store(_, address, value) => [&parts(address)[..], &[*value]].into_iter().for_each(visit),
-            Call(_, target, arguments) => [&[*target], &arguments[..]].into_iter().for_each(visit),
-            ExitIf(condition, _) | Branch(condition, _) => visit(&condition.operands),
-            Jump(_, arguments) => visit(arguments),
-            Start(_) | Scratch(_) | Exit(_) | Trap => {}
+        if let Instruction::Load(_, _, address) | Instruction::Store(_, address, _) = self {
+            address.index.into_iter().for_each(&mut visit);
         }
+        operands!(self, iter, |operand: &Operand| operand.as_var().into_iter().for_each(&mut visit));
+    }
+
+    #[inline]
+    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
+        operands!(self, iter_mut, &mut visit);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::emit::{Lowering, at, float, indexed, int, test, test32, test64};
 use crate::routines::routine;
-use crate::{Address, Binary, Operand, Storage, Test, Unary, Width};
+use crate::{Address, Argument, Binary, Instruction, Operand, Storage, Test, Unary, Width};
 use t8_config::Rule;
 use t8_ir::{Field, NodeId, Op, Rep};
 use t8_runtime::layout::*;
@@ -81,19 +81,17 @@ impl Lowering<'_> {
     }
 
     fn allocate(&mut self, bytes: u32) -> Operand {
-        let by_call = |this: &mut Self| this.preserving_call(routine!(allocate), Operand::Bits(bytes.into()));
         if !self.allow(Rule::LowerAllocation) {
-            return by_call(self);
+            return self.preserving_call(routine!(allocate), Operand::Bits(bytes.into()));
         }
         let (run, cell_bytes) = Heap::run_for(bytes as usize);
-        let next = at(Operand::Vm, VM_HEAP + run as i32);
-        let (cell, end) = (self.load(Storage::I64, next), self.load(Storage::I64, at(Operand::Vm, next.offset + 8)));
-        let bump = |this: &mut Self| {
-            let after = this.int64(Binary::Add, cell, Operand::Bits(cell_bytes as u64));
-            this.store(Storage::I64, next, after);
-            cell
-        };
-        self.unless(Width::I64, test64(Test::Equal, cell, end), bump, by_call)
+        let [next, end] = [0, 8].map(|word| at(Operand::Vm, VM_HEAP + run as i32 + word));
+        let is_used_up = test64(Test::Equal, self.load(Storage::I64, next), self.load(Storage::I64, end));
+        self.push(Instruction::CallIf(is_used_up, routine!(refill), Argument::Bits(bytes.into()), None));
+        let cell = self.load(Storage::I64, next);
+        let after = self.int64(Binary::Add, cell, Operand::Bits(cell_bytes as u64));
+        self.store(Storage::I64, next, after);
+        cell
     }
 
     fn code_unit(&mut self, node: NodeId) -> Operand {

@@ -55,6 +55,7 @@ impl Program {
             Scratch(_) => "Scratch".to_owned(),
             Call(_, target, arguments) => format!("Call {target}({})", list(arguments)),
             PreservingCall(_, argument) => format!("PreservingCall({argument})"),
+            CallIf(condition, _, argument, _) => format!("If {condition} PreservingCall({argument:?})"),
             ExitIf(condition, _) => format!("If {condition}"),
             Jump(label, arguments) => format!("Jump l{}({})", label.0, list(arguments)),
             Branch(condition, [then, otherwise]) => format!("Branch {condition}, l{}, l{}", then.0, otherwise.0),

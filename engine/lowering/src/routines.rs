@@ -28,6 +28,10 @@ pub extern "C" fn allocate(vm: &mut Vm, bytes: usize) -> usize {
     vm.heap.allocate_bytes(bytes, Contents::Pointers).as_ptr().expose_provenance()
 }
 
+pub extern "C" fn refill(vm: &mut Vm, bytes: usize) {
+    vm.heap.refill_run_for(bytes);
+}
+
 pub extern "C" fn grow_elements(vm: &mut Vm, object: Obj) -> usize {
     vm.reserve_elements(object, object.elements().len() + 1);
     object.elements().address()

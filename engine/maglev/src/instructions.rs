@@ -2,9 +2,9 @@
 
 use crate::moves::{FLOAT_SCRATCH, FLOATS, Location, Moves, copy, copy_all};
 use crate::registers::{CALLEE_SAVED, each};
-use crate::walk::Emitter;
+use crate::walk::{Emitter, Stub};
 use t8_code::asm;
-use t8_code::x64::{self, ARGUMENTS, DynamicLabel, DynasmApi, DynasmLabelApi, RAX, RBX, RCX, RDI, RDX, RSI};
+use t8_code::x64::{self, ARGUMENTS, DynasmApi, DynasmLabelApi, RAX, RBX, RCX, RDX};
 use t8_config::Rule;
 use t8_lowering::{Address, Binary, Condition, Instruction, Operand, Storage, Test, Unary, Var, Width};
 
@@ -12,6 +12,7 @@ use t8_lowering::{Address, Binary, Condition, Instruction, Operand, Storage, Tes
 #[derive(Clone, Copy, PartialEq)]
 struct Flag(u8);
 
+const OVERFLOW: Flag = Flag(0);
 const BELOW: Flag = Flag(2);
 const ABOVE_OR_EQUAL: Flag = Flag(3);
 const EQUAL: Flag = Flag(4);
@@ -59,8 +60,7 @@ impl Emitter<'_> {
                 let second = self.immediate_or_register(Width::I32, right);
                 self.copy_to(RAX, left);
                 self.integer(op, Width::I32, RAX, second);
-                let exit = self.exit(exit);
-                asm!(self.assembler; jo =>exit);
+                self.exit_if(OVERFLOW.0, exit);
                 self.result(var, RAX);
             }
             Instruction::Unary(var, op, operand) => self.unary(var, op, operand),
@@ -81,18 +81,23 @@ impl Emitter<'_> {
             Instruction::Call(var, target, ref arguments) => self.call(var, target, arguments),
             Instruction::PreservingCall(target, argument) => {
                 self.copy_to(RAX, argument);
-                asm!(self.assembler; push rdi; push rsi; push rdx; mov rdi, vm; mov rsi, rax; mov rdx, QWORD target as i64);
-                x64::call_address(&mut self.assembler, self.program.linkage.preserving_call as usize);
-                [RDX, RSI, RDI].into_iter().for_each(|register| asm!(self.assembler; pop Rq(register)));
+                self.preserving_call(target, |assembler| asm!(assembler; mov rsi, rax));
             }
             Instruction::ExitIf(condition, exit) => {
-                let (flag, exit) = (self.test(condition), self.exit(exit));
-                self.jump_if(flag, exit);
+                let flag = self.test(condition);
+                self.exit_if(flag.0, exit);
+            }
+            Instruction::CallIf(condition, target, argument, exit) => {
+                let (flag, exit) = (self.test(condition), exit.map(|exit| self.exit(exit)));
+                let [stub, resume] = std::array::from_fn(|_| self.assembler.new_dynamic_label());
+                x64::jump_if(&mut self.assembler, flag.0, stub);
+                asm!(self.assembler; =>resume);
+                self.stubs.push((stub, Stub::Call { target, argument, exit, resume }));
             }
             Instruction::Jump(target, ref arguments) => self.jump(target, arguments),
             Instruction::Branch(condition, [then, otherwise]) => {
                 let (flag, then) = (self.test(condition), self.edge(then));
-                self.jump_if(flag, then);
+                x64::jump_if(&mut self.assembler, flag.0, then);
                 self.jump(otherwise, &[]);
             }
             Instruction::Switch(index, ref targets) => {
@@ -224,21 +229,6 @@ impl Emitter<'_> {
             }
         };
         Flag(flag.0 ^ u8::from(is_negated))
-    }
-
-    fn jump_if(&mut self, flag: Flag, target: DynamicLabel) {
-        match flag.0 {
-            2 => asm!(self.assembler; jb =>target),
-            3 => asm!(self.assembler; jae =>target),
-            4 => asm!(self.assembler; je =>target),
-            5 => asm!(self.assembler; jne =>target),
-            6 => asm!(self.assembler; jbe =>target),
-            7 => asm!(self.assembler; ja =>target),
-            12 => asm!(self.assembler; jl =>target),
-            13 => asm!(self.assembler; jge =>target),
-            14 => asm!(self.assembler; jle =>target),
-            _ => asm!(self.assembler; jg =>target),
-        }
     }
 
     /// A register that, with the address's offset, reaches the place.

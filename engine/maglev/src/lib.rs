@@ -2,7 +2,6 @@
 
 mod edges;
 mod instructions;
-mod lifetimes;
 mod moves;
 mod registers;
 mod walk;

@@ -1,19 +1,24 @@
 //! The order in which code is laid out: usual blocks, rare blocks, stubs, and last the prologue, whose frame size is
 //! only known by then.
 
-use crate::lifetimes::Lifetimes;
 use crate::moves::{Location, Moves};
 use crate::registers::{self, CALLEE_SAVED, Contents, each};
 use smallvec::SmallVec;
 use t8_code::asm;
 use t8_code::x64::{self, Assembler, DynamicLabel, DynasmApi, DynasmLabelApi, RBP, RBX};
 use t8_config::{Rewrites, Rule};
-use t8_lowering::{Emitted, ExitId, Instruction, Label, Operand, Program};
+use t8_lowering::{Argument, Emitted, ExitId, Instruction, Label, Lifetimes, Operand, Program};
 
 pub(crate) enum Stub {
     Edge(Moves, Label),
     /// Its index is into `exit_words`.
     Exit(u32),
+    Call {
+        target: u64,
+        argument: Argument,
+        exit: Option<DynamicLabel>,
+        resume: DynamicLabel,
+    },
 }
 
 pub(crate) struct Emitter<'a> {
@@ -125,6 +130,22 @@ impl Emitter<'_> {
         label
     }
 
+    /// Takes an exit on a condition code, or when deopt stress says so.
+    pub fn exit_if(&mut self, condition: u8, exit: ExitId) {
+        let label = self.exit(exit);
+        x64::jump_if(&mut self.assembler, condition, label);
+        if self.program.is_counted(exit) {
+            x64::count_guard(&mut self.assembler, self.program.linkage.vm, label);
+        }
+    }
+
+    pub fn preserving_call(&mut self, target: u64, load_argument: impl FnOnce(&mut Assembler)) {
+        let linkage = self.program.linkage;
+        x64::call_preserving(&mut self.assembler, linkage.vm, linkage.preserving_call, target, |assembler, _| {
+            load_argument(assembler)
+        });
+    }
+
     /// Gives the offset of the entry.
     fn stubs_and_frame(&mut self) -> usize {
         let (leave, linkage) = (self.assembler.new_dynamic_label(), self.program.linkage);
@@ -132,6 +153,14 @@ impl Emitter<'_> {
             asm!(self.assembler; =>label);
             match stub {
                 Stub::Exit(index) => asm!(self.assembler; mov eax, index as i32; jmp =>leave),
+                Stub::Call { target, argument, exit, resume } => {
+                    self.preserving_call(target, |assembler| match argument {
+                        Argument::Bits(bits) => x64::load_immediate(assembler, x64::RSI, bits),
+                        Argument::Frame(offset) => asm!(assembler; lea rsi, [frame + offset as i32]),
+                    });
+                    exit.inspect(|&exit| asm!(self.assembler; jz =>exit));
+                    asm!(self.assembler; jmp =>resume);
+                }
                 Stub::Edge(moves, target) => {
                     self.make_edge_moves(moves);
                     asm!(self.assembler; jmp =>self.labels[target.0 as usize]);

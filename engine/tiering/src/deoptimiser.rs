@@ -9,7 +9,7 @@ use crate::runtime_calls::sites_outwards;
 use crate::{inspect, stress};
 use smallvec::SmallVec;
 use t8_bytecode::Reg;
-use t8_config::{DeoptReason, Fault};
+use t8_config::{DeoptReason, DeoptStress, Fault};
 use t8_graph_builder::Profile;
 use t8_ir::{NodeId, Rep, Site, Slot, State};
 use t8_lowering::{Exit, Place, Snapshot};
@@ -181,6 +181,9 @@ pub extern "C" fn leave(vm: &mut Vm, frame: Frame, taken: u32, words: *const u64
         // SAFETY: a call that did not throw gave a value.
         bits => Ok(bits.map_or(Value::UNDEFINED, |bits| unsafe { Value::from_bits(bits) })),
     };
+    if vm.stress_countdown == 0 && vm.config.deopt_stress != DeoptStress::Off {
+        reason = DeoptReason::Stress;
+    }
     if result.is_err() && reason == DeoptReason::Invalidated {
         let has_handler = |site: Site| function_at(&details.frames, site).bytecode().handler_for(site.pc()).is_some();
         if !sites_outwards(&details, site).any(has_handler) {

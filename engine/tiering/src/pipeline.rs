@@ -54,11 +54,11 @@ impl Job {
                 t8_ir::verify(context.graph).map_err(|problem| format!("after {}: {problem}", pass.name()))?;
             }
         }
-        let program = t8_lowering::lower(&self.graph, self.linkage, rewrites);
+        let mut program = t8_lowering::lower(&self.graph, self.linkage, rewrites);
         observe(Product::Program(&program), rewrites);
         let emitted = match self.linkage.tier {
             Tier::Maglev => t8_maglev::emit(&program, self.few_registers, rewrites),
-            _ => t8_turbofan::emit(&program, self.is_hasty),
+            _ => t8_turbofan::emit(&mut program, self.is_hasty),
         };
         observe(Product::Code(&emitted), rewrites);
         Ok(Output { graph: self.graph, program, emitted })

@@ -52,8 +52,8 @@ extern "C" fn hot_call(vm: &mut Vm, frame: Frame) {
     policy::hot_call(vm, frame);
 }
 
-extern "C" fn hot_loop(vm: &mut Vm, frame: Frame) -> bool {
-    policy::hot_optimised_loop(vm, frame)
+extern "C" fn hot_loop(vm: &mut Vm, frame: Frame) -> usize {
+    usize::from(!policy::hot_optimised_loop(vm, frame))
 }
 
 extern "C" fn assert_type(vm: &mut Vm, value: Value, claim: u64, lowest: u64, highest: u64) -> JsResult {

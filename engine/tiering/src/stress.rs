@@ -22,7 +22,7 @@ pub fn advance(vm: &mut Vm) {
 fn grant(vm: &mut Vm) {
     const NEVER: u64 = 1 << 62;
     /// The mean gap starts at half of this, and grows by one for every hundred guards.
-    const FIRST_SPREAD: u64 = 40;
+    const FIRST_SPREAD: u64 = 60;
     let passed = vm.statistics.guards_granted;
     let gap = match &vm.config.deopt_stress {
         DeoptStress::Off => NEVER,

@@ -1,13 +1,15 @@
 //! Turbofan: every pass, and Cranelift for instruction selection and register allocation.
 
+mod reuse;
+mod stubs;
 mod target;
 mod translate;
 
-pub use target::emit;
-
+use t8_lowering::{Emitted, Program};
 use t8_passes::*;
 
 pub const PASSES: &[Step] = &[
+    TRUNCATE_CHECKED,
     ELIMINATE_LOADS,
     UNTAG_PHIS,
     FOLD_CONSTANTS,
@@ -18,8 +20,6 @@ pub const PASSES: &[Step] = &[
     UNTAG_PHIS,
     FOLD_CONSTANTS,
     NUMBER_VALUES,
-    REMOVE_DEAD_CODE,
-    TRUNCATE_CHECKED,
     TYPE,
     ANALYSE_RANGES,
     TRUNCATE_FLOATS,
@@ -29,3 +29,13 @@ pub const PASSES: &[Step] = &[
 
 /// TurboProp is the same back end after only these.
 pub const TURBOPROP_PASSES: &[Step] = &[UNTAG_PHIS, FOLD_CONSTANTS, NUMBER_VALUES, REMOVE_DEAD_CODE];
+
+/// With `is_hasty`, registers are allocated in a single pass and equal programs are compiled once: the code is slower,
+/// but is made several times as fast. The program is left with placeholders for its addresses.
+pub fn emit(program: &mut Program, is_hasty: bool) -> Emitted {
+    let addresses = reuse::take_addresses(program);
+    let layout = translate::Layout::of(program);
+    let compile = || target::compile(program, &layout, is_hasty);
+    let template = if is_hasty { reuse::cached(program, &layout, compile) } else { compile().into() };
+    stubs::finish(program, &layout, &template, reuse::with_addresses(&template, &addresses))
+}

@@ -1,13 +1,26 @@
 //! Setting Cranelift up and running it.
 
-use crate::translate::translate;
+use crate::translate::{Layout, translate};
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, control::ControlPlane};
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::LazyLock;
-use t8_ir::Site;
-use t8_lowering::{Emitted, ExitId, Program};
+use t8_lowering::Program;
+
+/// A function as Cranelift made it, whose guards still lead to traps.
+pub struct Template {
+    pub bytes: Vec<u8>,
+    /// The bytes of each instruction of the program, in the order of the code.
+    pub spans: Vec<(Range<usize>, usize)>,
+    /// Where each conditional jump to a trap ends, and the instruction that it belongs to.
+    pub guards: Vec<(usize, usize)>,
+    /// The block that returns the VM's preserved result. It needs no register to hold anything.
+    pub escape: usize,
+    /// From the stack pointer to the word that holds the frame; the values for exits follow it.
+    pub saved_words: i32,
+}
 
 /// Cranelift's own optimiser stays off: the passes have done that work, under names that blame can bisect.
 fn target(allocator: &str) -> OwnedTargetIsa {
@@ -24,12 +37,12 @@ fn target(allocator: &str) -> OwnedTargetIsa {
     macro_rules! enable_if_present {
         ($($feature:tt $setting:literal,)*) => {$(
             #[cfg(target_arch = "x86_64")]
-            if std::is_x86_feature_detected!($feature) {
-                target.enable($setting).expect("Cranelift has this setting");
-            }
+            let is_present = std::is_x86_feature_detected!($feature);
+            #[cfg(not(target_arch = "x86_64"))]
+            let is_present = false;
+            target.set($setting, &is_present.to_string()).expect("Cranelift has this setting");
         )*};
     }
-    target.set("has_sse3", "false").expect("Cranelift has this setting");
     enable_if_present! {
         "sse3" "has_sse3", "ssse3" "has_ssse3", "sse4.1" "has_sse41", "sse4.2" "has_sse42", "avx" "has_avx",
         "bmi1" "has_bmi1", "bmi2" "has_bmi2", "lzcnt" "has_lzcnt",
@@ -37,25 +50,34 @@ fn target(allocator: &str) -> OwnedTargetIsa {
     target.finish(settings::Flags::new(flags)).expect("the settings agree")
 }
 
-/// With `is_hasty`, registers are allocated in a single pass: the code is slower, but is made several times as fast.
-pub fn emit(program: &Program, is_hasty: bool) -> Emitted {
+pub fn compile(program: &Program, layout: &Layout, is_hasty: bool) -> Template {
     static TARGETS: [LazyLock<OwnedTargetIsa>; 2] =
         [LazyLock::new(|| target("backtracking")), LazyLock::new(|| target("single_pass"))];
     thread_local!(static CONTEXT: RefCell<Context> = RefCell::new(Context::new()));
     CONTEXT.with_borrow_mut(|context| {
         context.clear();
-        translate(program, &mut context.func);
-        let target = &**TARGETS[usize::from(is_hasty)];
-        let code = match context.compile(target, &mut ControlPlane::default()) {
-            Ok(code) => code,
+        let slot = translate(program, layout, &mut context.func);
+        let code = match context.compile(&**TARGETS[usize::from(is_hasty)], &mut ControlPlane::default()) {
+            Ok(code) => &code.buffer,
             Err(error) => panic!("Cranelift cannot compile the program: {:?}", error.inner),
         };
-        assert!(code.buffer.relocs().is_empty(), "the code must not depend on its address");
-        let ranges = code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
-        let mut sites: Vec<_> = ranges.map(|range| (range.start, Site(range.loc.bits()))).collect();
-        sites.dedup_by_key(|&mut (_, site)| site);
-        let exits = (0..program.exits.len() as u32).map(ExitId);
-        let exit_words = exits.map(|exit| (exit, (0..program.exit_vars(exit).len() as u16).collect())).collect();
-        Emitted { bytes: code.code_buffer().to_vec(), entry: 0, exit_words, sites }
+        assert!(code.relocs().is_empty(), "the code must not depend on its address");
+        let bytes = code.data().to_vec();
+        let located = code.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default());
+        let (spans, escape): (Vec<_>, Vec<_>) = located
+            .map(|span| (span.start as usize..span.end as usize, span.loc.bits() as usize))
+            .partition(|&(_, position)| position < program.instructions.len());
+        let is_guard = |end: &usize| match bytes[end - 6..*end] {
+            [0x0f, 0x80..=0x8f, a, b, c, d] => {
+                let target = end.wrapping_add_signed(i32::from_le_bytes([a, b, c, d]) as isize);
+                code.traps().binary_search_by_key(&target, |trap| trap.offset as usize).is_ok()
+            }
+            _ => false,
+        };
+        let guarded = spans.iter().filter(|(_, position)| program.instructions[*position].is_guard());
+        let guards = guarded
+            .flat_map(|(span, position)| (span.start + 6..=span.end).filter(is_guard).map(|end| (end, *position)));
+        let saved_words = code.frame_layout().expect("the function has a frame").stackslots[slot].offset as i32;
+        Template { guards: guards.collect(), escape: escape[0].0.start, bytes, spans, saved_words }
     })
 }

@@ -1,7 +1,4 @@
 //! From the low-level program to Cranelift's IR.
-//!
-//! Cranelift has no deopt instruction. An exit is a cold block that names itself to the block of its snapshot, which
-//! stores the live values in a stack slot and goes on to the one block that calls the deoptimiser.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
@@ -14,23 +11,43 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::CallConv;
 use smallvec::SmallVec;
 use t8_lowering::{
-    Address, Binary, Condition, ExitId, Instruction, Label, Operand, Program, Storage, Test, Unary, Var, Width,
+    Address, Binary, Condition, Instruction, Label, Lifetimes, Operand, Program, Storage, Test, Unary, Var, Width,
 };
+use t8_runtime::layout::VM_PRESERVED_RESULT;
+
+/// The function's one stack slot, in words: the frame, the values that exits need, and a helper's list.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Layout {
+    /// For each variable that an exit needs, its word, counted from after the frame.
+    pub slots: Vec<Option<u16>>,
+    scratch: usize,
+    words: usize,
+}
+
+impl Layout {
+    pub fn of(program: &Program) -> Layout {
+        let (lifetimes, mut slots) = (Lifetimes::new(program), vec![None; program.widths.len()]);
+        for &var in program.instructions.iter().filter_map(Instruction::exit).flat_map(|exit| program.exit_vars(exit)) {
+            slots[var.0 as usize] = Some(lifetimes.of(var).slot);
+        }
+        Layout { slots, scratch: 1 + lifetimes.slots, words: 1 + lifetimes.slots + program.scratch_words }
+    }
+}
 
 struct Translator<'a> {
     program: &'a Program,
+    layout: &'a Layout,
     cursor: FuncCursor<'a>,
     values: Vec<Value>,
     blocks: Vec<Block>,
-    exits: Vec<Option<Block>>,
     /// By the number of arguments; the first is for a call that preserves every register.
     signatures: [Option<SigRef>; 7],
-    /// Holds a helper's list of values, or those of an exit.
-    scratch: StackSlot,
-    /// Cold blocks read the frame from a slot, so that they put no pressure on its register.
-    frame: (Value, StackSlot),
+    slot: StackSlot,
+    frame: Value,
     is_cold: bool,
 }
+
+const TRAP: TrapCode = TrapCode::unwrap_user(1);
 
 fn type_of(width: Width) -> Type {
     match width {
@@ -45,34 +62,40 @@ fn signature(convention: CallConv, arguments: usize) -> Signature {
     Signature { params: vec![AbiParam::new(I64); arguments], returns, call_conv: convention }
 }
 
-fn slot(function: &mut Function, words: usize) -> StackSlot {
-    function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words as u32, 3))
-}
-
-pub fn translate(program: &Program, function: &mut Function) {
+/// Each instruction's position is its source location, and the escape block has the one past the last.
+pub fn translate(program: &Program, layout: &Layout, function: &mut Function) -> StackSlot {
     function.signature = signature(CallConv::SystemV, 2);
-    let words = program.snapshots.iter().map(|snapshot| snapshot.vars.len()).fold(program.scratch_words, usize::max);
-    let scratch = slot(function, words.max(1));
+    let slot =
+        function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * layout.words as u32, 3));
+    let [entry, escape] = std::array::from_fn(|_| function.dfg.make_block());
+    let [_, frame] = std::array::from_fn(|_| function.dfg.append_block_param(entry, I64));
     let blocks: Vec<_> = program.blocks.iter().map(|_| function.dfg.make_block()).collect();
-    let [_, frame] = std::array::from_fn(|_| function.dfg.append_block_param(blocks[0], I64));
     let mut values = vec![frame; program.widths.len()];
     for (block, &made) in program.blocks.iter().zip(&blocks) {
         for &var in &block.parameters {
             values[var.0 as usize] = function.dfg.append_block_param(made, type_of(program.width(var)));
         }
     }
-    let frame = (frame, slot(function, 1));
-    let (cursor, exits) = (FuncCursor::new(function), vec![None; program.exits.len()]);
-    let mut translator =
-        Translator { program, cursor, values, blocks, exits, signatures: [None; 7], scratch, frame, is_cold: false };
-    for (instruction, site) in program.instructions.iter().zip(&program.sites) {
-        translator.cursor.set_srcloc(SourceLoc::new(site.0));
-        if let Some((var, value)) = instruction.result().zip(translator.instruction(instruction)) {
-            translator.values[var.0 as usize] = value;
+    let cursor = FuncCursor::new(function);
+    let mut this =
+        Translator { program, layout, cursor, values, blocks, signatures: [None; 7], slot, frame, is_cold: false };
+    this.start(entry, false);
+    this.cursor.ins().stack_store(I64, frame, slot, 0);
+    // A frame is never null, but Cranelift would drop a block that only the stubs jump to.
+    this.branch((frame, false), [this.blocks[0], escape]);
+    for (position, instruction) in (0..).zip(&program.instructions) {
+        this.cursor.set_srcloc(SourceLoc::new(position));
+        if let Some((var, value)) = instruction.result().zip(this.instruction(instruction)) {
+            this.values[var.0 as usize] = value;
+            this.save(var);
         }
     }
-    translator.cursor.set_srcloc(SourceLoc::default());
-    translator.exit_blocks();
+    this.cursor.set_srcloc(SourceLoc::new(program.instructions.len() as u32));
+    this.start(escape, true);
+    let result =
+        this.load(Storage::I64, Address { base: Operand::Vm, index: None, shift: 0, offset: VM_PRESERVED_RESULT });
+    this.cursor.ins().return_(&[result]);
+    slot
 }
 
 impl Translator<'_> {
@@ -95,9 +118,10 @@ impl Translator<'_> {
             Operand::Var(var) => self.values[var.0 as usize],
             Operand::Bits(bits) if width == Width::F64 => self.cursor.ins().f64const(Ieee64::with_bits(bits)),
             Operand::Bits(bits) => self.cursor.ins().iconst(type_of(width), bits as i64),
-            Operand::Vm => self.cursor.ins().iconst(I64, self.program.linkage.vm as i64),
-            Operand::Frame if self.is_cold => self.cursor.ins().stack_load(I64, I64, self.frame.1, 0),
-            Operand::Frame => self.frame.0,
+            Operand::Vm => self.cursor.ins().iconst(I64, crate::reuse::VM as i64),
+            // So a rare path puts no pressure on the frame's register.
+            Operand::Frame if self.is_cold => self.cursor.ins().stack_load(I64, I64, self.slot, 0),
+            Operand::Frame => self.frame,
         }
     }
 
@@ -110,15 +134,17 @@ impl Translator<'_> {
             Instruction::Binary(var, op, operands) => return Some(self.binary(var, op, operands)),
             Instruction::Unary(_, op, operand) => return Some(self.unary(op, operand)),
             Instruction::Load(_, storage, address) => return Some(self.load(storage, address)),
-            Instruction::Scratch(_) => return Some(self.cursor.ins().stack_addr(I64, self.scratch, 0)),
-            Instruction::Checked(_, op, operands, exit) => {
+            Instruction::Scratch(_) => {
+                return Some(self.cursor.ins().stack_addr(I64, self.slot, 8 * self.layout.scratch as i32));
+            }
+            Instruction::Checked(_, op, operands, _) => {
                 let [left, right] = self.pair(Width::I32, operands);
                 let (result, overflows) = match op {
                     Binary::Add => self.cursor.ins().sadd_overflow(left, right),
                     Binary::Sub => self.cursor.ins().ssub_overflow(left, right),
                     _ => self.cursor.ins().smul_overflow(left, right),
                 };
-                self.exit_if((overflows, false), exit);
+                self.trap_if((overflows, false));
                 return Some(result);
             }
             Instruction::Select(var, condition, operands) => {
@@ -137,9 +163,9 @@ impl Translator<'_> {
                 self.call(CallConv::PreserveAll, Operand::Bits(self.program.linkage.preserving_call), &arguments);
             }
             Instruction::Store(storage, address, value) => self.store(storage, address, value),
-            Instruction::ExitIf(condition, exit) => {
+            Instruction::ExitIf(condition, _) | Instruction::CallIf(condition, ..) => {
                 let condition = self.condition(condition);
-                self.exit_if(condition, exit);
+                self.trap_if(condition);
             }
             _ => self.control(instruction),
         }
@@ -150,9 +176,7 @@ impl Translator<'_> {
         match *instruction {
             Instruction::Start(label) => {
                 self.start(self.block(label), self.program.block(label).is_cold);
-                if label == Label(0) {
-                    self.cursor.ins().stack_store(I64, self.frame.0, self.frame.1, 0);
-                }
+                self.program.block(label).parameters.iter().for_each(|&var| self.save(var));
             }
             Instruction::Jump(label, ref arguments) => {
                 let (program, target) = (self.program, self.block(label));
@@ -177,11 +201,13 @@ impl Translator<'_> {
                 let value = self.value(Width::I64, value);
                 self.cursor.ins().return_(&[value]);
             }
-            Instruction::Exit(exit) => {
-                let exit = self.exit(exit);
-                self.cursor.ins().jump(exit, &[]);
+            Instruction::Exit(_) => {
+                // Only a conditional trap has a jump to redirect.
+                let frame = self.value(Width::I64, Operand::Frame);
+                self.trap_if((frame, false));
+                self.cursor.ins().trap(TRAP);
             }
-            _ => _ = self.cursor.ins().trap(TrapCode::unwrap_user(1)),
+            _ => _ = self.cursor.ins().trap(TRAP),
         }
     }
 
@@ -302,53 +328,18 @@ impl Translator<'_> {
         self.cursor.ins().brif(value, nonzero, &[], zero, &[]);
     }
 
-    fn exit(&mut self, exit: ExitId) -> Block {
-        *self.exits[exit.0 as usize].get_or_insert_with(|| self.cursor.func.dfg.make_block())
+    fn trap_if(&mut self, (value, is_negated): (Value, bool)) {
+        if is_negated {
+            self.cursor.ins().trapz(value, TRAP)
+        } else {
+            self.cursor.ins().trapnz(value, TRAP)
+        };
     }
 
-    fn exit_if(&mut self, condition: (Value, bool), exit: ExitId) {
-        let targets = [self.exit(exit), self.cursor.func.dfg.make_block()];
-        self.branch(condition, targets);
-        self.start(targets[1], self.is_cold);
-    }
-
-    fn block_with_exit(&mut self) -> (Block, Value) {
-        let block = self.cursor.func.dfg.make_block();
-        (block, self.cursor.func.dfg.append_block_param(block, I64))
-    }
-
-    fn exit_blocks(&mut self) {
-        let (program, (leave, taken)) = (self.program, self.block_with_exit());
-        let exits: Vec<_> =
-            (0..).zip(&self.exits).filter_map(|(exit, block)| Some((ExitId(exit), (*block)?))).collect();
-        let snapshot = |exit: ExitId| program.exits[exit.0 as usize].snapshot;
-        for group in exits.chunk_by(|left, right| snapshot(left.0) == snapshot(right.0)) {
-            let vars = program.exit_vars(group[0].0);
-            // The stores are shared if there are enough of them to pay for another block.
-            let shared = (group.len() > 1 && vars.len() > 1).then(|| self.block_with_exit());
-            for &(exit, block) in group {
-                self.start(block, true);
-                self.save(if shared.is_some() { &[] } else { vars });
-                let number = self.cursor.ins().iconst(I64, i64::from(exit.0));
-                self.cursor.ins().jump(shared.map_or(leave, |shared| shared.0), &[number.into()]);
-            }
-            if let Some((block, number)) = shared {
-                self.start(block, true);
-                self.save(vars);
-                self.cursor.ins().jump(leave, &[number.into()]);
-            }
-        }
-        self.start(leave, true);
-        let words = self.cursor.ins().stack_addr(I64, self.scratch, 0);
-        let [frame, code] = self.pair(Width::I64, [Operand::Frame, Operand::Bits(program.linkage.code)]);
-        let arguments = [frame, taken, words, code];
-        let result = self.call(CallConv::SystemV, Operand::Bits(program.linkage.leave), &arguments);
-        self.cursor.ins().return_(result.as_slice());
-    }
-
-    fn save(&mut self, vars: &[Var]) {
-        for (index, var) in vars.iter().enumerate() {
-            self.cursor.ins().stack_store(I64, self.values[var.0 as usize], self.scratch, 8 * index as i32);
+    /// Stores a variable that has just been defined, if an exit needs it.
+    fn save(&mut self, var: Var) {
+        if let Some(word) = self.layout.slots[var.0 as usize] {
+            self.cursor.ins().stack_store(I64, self.values[var.0 as usize], self.slot, 8 + 8 * i32::from(word));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! When each variable is live, as one interval of positions in the program, and which stack slot is its own.
 
+use crate::{Instruction, Label, Program, Var};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use t8_lowering::{Instruction, Label, Program, Var};
 
 #[derive(Clone, Copy, Default)]
 pub struct Lifetime {
@@ -87,6 +87,7 @@ impl Lifetimes {
         self.slots = taken.len();
     }
 
+    #[inline]
     pub fn of(&self, var: Var) -> Lifetime {
         self.vars[var.0 as usize]
     }
