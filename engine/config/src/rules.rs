@@ -33,6 +33,7 @@ macro_rules! rules {
                 match self { $($(Rule::$rule => concat!($pass_name, "/", $name),)*)* }
             }
 
+            #[inline]
             pub fn pass(self) -> Pass {
                 match self { $($(Rule::$rule => Pass::$pass,)*)* }
             }

@@ -220,8 +220,9 @@ impl Lowering<'_> {
         };
         if !self.allow(rule) {
             let [left, right] = [left, right].map(|operand| self.unary(Unary::Widen, operand));
-            let routine = if checks.is_empty() { routine!(wrapping_int32) } else { routine!(checked_int32) };
-            let smi = self.call(routine, &[Operand::Bits(op as u64), left, right]);
+
+            let smi = self
+                .call(routine!(int32), &[Operand::Bits(op as u64), Operand::Bits(checks.bits().into()), left, right]);
             if !checks.is_empty() {
                 self.deopt_if(test64(Test::Equal, smi, ZERO), DeoptReason::Overflow);
             }

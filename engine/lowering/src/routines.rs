@@ -1,7 +1,7 @@
 //! What lowered code calls on its rare paths, and in place of a lowering rule that is switched off.
 
 use t8_bytecode::Reg;
-use t8_ir::MathFunction;
+use t8_ir::{Checks, MathFunction};
 use t8_runtime::number::{to_int32, to_uint8_clamp};
 use t8_runtime::{BinaryOp, Contents, Frame, JsResult, Obj, Str, Value, Vm};
 
@@ -65,15 +65,12 @@ pub extern "C" fn math(_: &mut Vm, function: MathFunction, first: u64, second: u
     function.apply(f64::from_bits(first), f64::from_bits(second)).to_bits()
 }
 
-/// A Smi, or zero if the result is not an int32.
-pub extern "C" fn checked_int32(_: &mut Vm, op: BinaryOp, left: i32, right: i32) -> Option<Value> {
-    op.on_ints(left, right).map(Value::int)
-}
-
-pub extern "C" fn wrapping_int32(_: &mut Vm, op: BinaryOp, left: i32, right: i32) -> Value {
-    Value::int(if op == BinaryOp::Mul {
-        left.wrapping_mul(right)
-    } else {
-        to_int32(op.on_numbers(left.into(), right.into()))
-    })
+/// A Smi, or zero if one of the checks fails. It fails no more often than the inline code, or switching that off
+/// would hide a mistake in an earlier pass and take the blame for it.
+pub extern "C" fn int32(_: &mut Vm, op: BinaryOp, checks: u8, left: i32, right: i32) -> Option<Value> {
+    let (checks, exact) = (Checks::from_bits_retain(checks), op.on_numbers(left.into(), right.into()));
+    let wrapped = if op == BinaryOp::Mul { left.wrapping_mul(right) } else { to_int32(exact) };
+    let overflows = checks.contains(Checks::OVERFLOW) && f64::from(wrapped) != exact;
+    let loses_sign = checks.contains(Checks::MINUS_ZERO) && exact == 0.0 && exact.is_sign_negative();
+    (!overflows && !loses_sign).then_some(Value::int(wrapped))
 }

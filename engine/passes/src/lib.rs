@@ -25,20 +25,25 @@ pub struct Context<'a> {
     pub assert_types: bool,
     /// By node, once the typer has run.
     types: Vec<Type>,
+    loads_went: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(graph: &'a mut Graph, rewrites: &'a mut Rewrites, assert_types: bool) -> Context<'a> {
-        Context { graph, rewrites, assert_types, types: Vec::new() }
+        Context { graph, rewrites, assert_types, types: Vec::new(), loads_went: false }
     }
 
     pub fn run(&mut self, step: Step) {
-        (step.run)(self);
-        self.graph.settle();
+        self.loads_went &= step.pass != Pass::LoadElimination;
+        if self.loads_went || !step.needs_new_values {
+            (step.run)(self);
+            self.graph.settle();
+        }
     }
 
     fn allow(&mut self, rule: Rule, node: NodeId) -> bool {
         let allowed = self.rewrites.allow(rule, self.graph[node].site.0);
+        self.loads_went |= allowed && matches!(rule.pass(), Pass::LoadElimination | Pass::EscapeAnalysis);
         if allowed && rule.pass() != Pass::DeadCode {
             let operand = self.graph[node].inputs.first().map_or(0, |&input| self.graph.op(input).number());
             self.rewrites.note(rule as u32, self.graph.op(node).number() << 16 | operand);
@@ -56,16 +61,28 @@ impl<'a> Context<'a> {
 pub struct Step {
     pub pass: Pass,
     run: fn(&mut Context),
+    needs_new_values: bool,
 }
 
-pub const UNTAG_PHIS: Step = Step { pass: Pass::PhiUntagging, run: phi_untagging::run };
-pub const FOLD_CONSTANTS: Step = Step { pass: Pass::ConstantFolding, run: constant_folding::run };
-pub const NUMBER_VALUES: Step = Step { pass: Pass::ValueNumbering, run: value_numbering::run };
-pub const ELIMINATE_LOADS: Step = Step { pass: Pass::LoadElimination, run: load_elimination::run };
-pub const ANALYSE_ESCAPES: Step = Step { pass: Pass::EscapeAnalysis, run: escape_analysis::run };
+impl Step {
+    const fn new(pass: Pass, run: fn(&mut Context)) -> Step {
+        Step { pass, run, needs_new_values: false }
+    }
+
+    /// The same step, skipped unless the last load elimination, or escape analysis since, has removed something.
+    pub const fn if_loads_went(self) -> Step {
+        Step { needs_new_values: true, ..self }
+    }
+}
+
+pub const UNTAG_PHIS: Step = Step::new(Pass::PhiUntagging, phi_untagging::run);
+pub const FOLD_CONSTANTS: Step = Step::new(Pass::ConstantFolding, constant_folding::run);
+pub const NUMBER_VALUES: Step = Step::new(Pass::ValueNumbering, value_numbering::run);
+pub const ELIMINATE_LOADS: Step = Step::new(Pass::LoadElimination, load_elimination::run);
+pub const ANALYSE_ESCAPES: Step = Step::new(Pass::EscapeAnalysis, escape_analysis::run);
 /// It must come before [`TYPE`], whose ranges rest on the overflow checks.
-pub const TRUNCATE_CHECKED: Step = Step { pass: Pass::Truncation, run: truncation::checked };
-pub const TYPE: Step = Step { pass: Pass::Typer, run: typer::run };
-pub const ANALYSE_RANGES: Step = Step { pass: Pass::RangeAnalysis, run: range_analysis::run };
-pub const TRUNCATE_FLOATS: Step = Step { pass: Pass::Truncation, run: truncation::floats };
-pub const REMOVE_DEAD_CODE: Step = Step { pass: Pass::DeadCode, run: dead_code::run };
+pub const TRUNCATE_CHECKED: Step = Step::new(Pass::Truncation, truncation::checked);
+pub const TYPE: Step = Step::new(Pass::Typer, typer::run);
+pub const ANALYSE_RANGES: Step = Step::new(Pass::RangeAnalysis, range_analysis::run);
+pub const TRUNCATE_FLOATS: Step = Step::new(Pass::Truncation, truncation::floats);
+pub const REMOVE_DEAD_CODE: Step = Step::new(Pass::DeadCode, dead_code::run);

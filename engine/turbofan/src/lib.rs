@@ -9,17 +9,17 @@ use t8_lowering::{Emitted, Program};
 use t8_passes::*;
 
 pub const PASSES: &[Step] = &[
-    TRUNCATE_CHECKED,
     ELIMINATE_LOADS,
     UNTAG_PHIS,
     FOLD_CONSTANTS,
     NUMBER_VALUES,
-    ELIMINATE_LOADS,
     REMOVE_DEAD_CODE,
+    ELIMINATE_LOADS,
     ANALYSE_ESCAPES,
     UNTAG_PHIS,
     FOLD_CONSTANTS,
     NUMBER_VALUES,
+    TRUNCATE_CHECKED,
     TYPE,
     ANALYSE_RANGES,
     TRUNCATE_FLOATS,
