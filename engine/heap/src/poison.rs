@@ -12,12 +12,12 @@ unsafe extern "C" {
     safe fn __asan_unpoison_memory_region(address: usize, bytes: usize);
 }
 
-/// Locals have to stay on the real stack, where the collector looks for them.
+/// Locals have to stay on the real stack, where the collector looks for them. The leak checker cannot see what cells own.
 // SAFETY: the sanitizer's runtime defines this name weakly, for programs to replace.
 #[cfg(asan)]
 #[unsafe(no_mangle)]
 extern "C" fn __asan_default_options() -> *const std::ffi::c_char {
-    c"detect_stack_use_after_return=0".as_ptr()
+    c"detect_stack_use_after_return=0:detect_leaks=0".as_ptr()
 }
 
 /// Lets the range be used again.
