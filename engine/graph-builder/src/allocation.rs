@@ -82,6 +82,10 @@ impl Builder<'_> {
         if shape.kind() == Kind::Array {
             self.store_int(Field::Length, object, elements.len() as i32);
         }
+        // An array's shape changes with what is stored in it.
+        if shape.kind() == Kind::Object {
+            self.likely_shapes.insert(object, [shape][..].into());
+        }
         let shape = self.word(shape.address());
         for (field, value) in [(Field::Shape, shape), (Field::Slots, empty), (Field::Elements, list)] {
             self.store(field, object, value);

@@ -106,7 +106,9 @@ impl Builder<'_> {
         {
             return Some(constant);
         }
-        if cache.entries().next().is_none() {
+        let planned = self.plan_for_new_object(access, receiver, key).filter(|_| !cache.is_unused());
+        let entries: SmallVec<[_; 4]> = planned.map_or_else(|| cache.entries().collect(), |entry| [entry][..].into());
+        if entries.is_empty() {
             return if cache.is_megamorphic() { None } else { self.unreached() };
         }
         let is_usable = |entry: CacheEntry| match entry.handler {
@@ -117,16 +119,16 @@ impl Builder<'_> {
             _ => true,
         };
         let rule = if access == Access::Load { Rule::LoadProperty } else { Rule::StoreProperty };
-        if !cache.entries().all(is_usable) || !self.speculate(rule) {
+        if !entries.iter().copied().all(is_usable) || !self.speculate(rule) {
             return None;
         }
         key_node.inspect(|&node| _ = self.check_value(node, key.raw(), DeoptReason::WrongValue));
-        for entry in cache.entries() {
+        for entry in entries.iter().copied() {
             let is_forgotten = entry.handler == Handler::Constant && self.planted(Fault::StalePrototype);
             entry.facts(key).filter(|_| !is_forgotten).for_each(|fact| self.depend(fact));
         }
-        self.likely_shapes.insert(receiver, cache.entries().map(|entry| shape_of(&entry)).collect());
-        let groups = self.group(cache.entries(), |entry| {
+        self.likely_shapes.insert(receiver, entries.iter().copied().map(|entry| shape_of(&entry)).collect());
+        let groups = self.group(entries.iter().copied(), |entry| {
             let is_typed = entry.handler == Handler::Accessor && shape_of(entry).kind() == Kind::TypedArray;
             (entry.handler, entry.offset, entry.data, is_typed)
         });
@@ -135,6 +137,14 @@ impl Builder<'_> {
             Access::Load => this.load_property(receiver, key, entry),
             _ => this.store_property(receiver, key, entry, value),
         }))
+    }
+
+    /// An object that this graph allocated likely still has the shape that it was last given here, which is worth more
+    /// than the cache of a constructor that many classes share.
+    fn plan_for_new_object(&self, access: Access, object: NodeId, key: Key) -> Option<CacheEntry> {
+        let is_new = matches!(self.graph.op(object), Op::Allocate(..)) && !self.failed(DeoptReason::WrongMap);
+        let &[shape] = &self.likely_shapes.get(&object).filter(|_| is_new)?[..] else { return None };
+        self.vm.plan_access(access, shape, key)
     }
 
     /// A property of a constant object whose changes are reported, such as `Math` or a class.
@@ -199,6 +209,7 @@ impl Builder<'_> {
         if matches!(entry.handler, Handler::AddInlineField | Handler::AddOutOfLineField) {
             let next = self.word(entry.next_shape().address());
             self.store(Field::Shape, receiver, next);
+            self.likely_shapes.insert(receiver, [entry.next_shape()][..].into());
         }
         value
     }

@@ -201,34 +201,38 @@ impl Lowering<'_> {
             return is_true(subject);
         }
         if is_inline {
-            self.step(decision, test64(Test::Equal, subject, value(Value::TRUE)), true);
-            self.step(decision, test64(Test::Below, subject, value(Value::RESUME)), false);
-            // Each side gives a word that is not zero if the value is true.
-            let (number, other) = (self.label(), self.cold_label());
-            self.jump_if(test64(Test::Overlaps, subject, TAG), number);
-            let kind = self.load(Storage::U8, at(subject, KIND));
-            self.step(decision, !test32(Test::Less, kind, int(Kind::Object as i32)), true);
-            let slow = |this: &mut Self| {
-                let truth = this.preserving_call(Helper::ToBoolean.address() as u64, subject);
-                let truth = this.unary(Unary::Narrow, truth);
-                this.int32(Binary::And, truth, int(1))
-            };
-            let end = self.label();
-            let word = self.parameter(end, Width::I32);
-            self.jump_if(!test32(Test::Equal, kind, int(Kind::String as i32)), other);
-            let length = self.load(Storage::I32, at(subject, LENGTH));
-            self.jump(end, &[length]);
-            self.start(number);
-            self.jump_if(test64(Test::Below, subject, TAG), other);
-            let smi = self.unary(Unary::Narrow, subject);
-            self.jump(end, &[smi]);
-            self.start(other);
-            let truth = slow(self);
-            self.jump(end, &[truth]);
-            self.start(end);
-            return !test32(Test::Equal, word, ZERO);
+            return self.tagged_truth(decision, subject);
         }
         is_true(self.call(Helper::ToBoolean.address() as u64, &[subject]))
+    }
+
+    fn tagged_truth(&mut self, decision: &mut Decision, subject: Operand) -> Condition {
+        self.step(decision, test64(Test::Equal, subject, value(Value::TRUE)), true);
+        self.step(decision, test64(Test::Below, subject, value(Value::RESUME)), false);
+        // Each side gives a word that is not zero if the value is true.
+        let (number, other, end) = (self.label(), self.cold_label(), self.label());
+        let word = self.parameter(end, Width::I32);
+        self.jump_if(test64(Test::Overlaps, subject, TAG), number);
+        let kind = self.load(Storage::U8, at(subject, KIND));
+        self.step(decision, !test32(Test::Less, kind, int(Kind::Object as i32)), true);
+        self.jump_if(!test32(Test::Equal, kind, int(Kind::String as i32)), other);
+        let length = self.load(Storage::I32, at(subject, LENGTH));
+        self.jump(end, &[length]);
+
+        self.start(number);
+        let (smi, double) = (self.unary(Unary::Narrow, subject), self.unbox_double(subject));
+        let magnitude = self.unary(Unary::Abs, double);
+        let of_double = self.select(Width::I32, test(Test::Less, Width::F64, ZERO, magnitude), int(1), ZERO);
+        let of_number = self.select(Width::I32, test64(Test::Below, subject, TAG), of_double, smi);
+        self.jump(end, &[of_number]);
+
+        self.start(other);
+        let truth = self.preserving_call(Helper::ToBoolean.address() as u64, subject);
+        let truth = self.unary(Unary::Narrow, truth);
+        let truth = self.int32(Binary::And, truth, int(1));
+        self.jump(end, &[truth]);
+        self.start(end);
+        !test32(Test::Equal, word, ZERO)
     }
 
     fn strict_equal(&mut self, decision: &mut Decision, node: NodeId) -> Condition {

@@ -62,7 +62,7 @@ impl Lowering<'_> {
         (whole, self.unary(Unary::IntToFloat, whole))
     }
 
-    fn unbox_double(&mut self, tagged: Operand) -> Operand {
+    pub fn unbox_double(&mut self, tagged: Operand) -> Operand {
         let bits = self.int64(Binary::Add, tagged, TAG);
         self.unary(Unary::BitsToFloat, bits)
     }

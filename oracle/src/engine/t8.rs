@@ -107,6 +107,7 @@ impl T8 {
             config.deopt_stress = DeoptStress::At(guards.clone());
         }
         config.assert_types = setup.twists.contains(&Twist::AssertTypes);
+        config.verify |= config.assert_types;
         config.few_registers = setup.twists.contains(&Twist::FewRegisters);
         config.gc_stress = setup.twists.contains(&Twist::GcStress);
         if setup.twists.contains(&Twist::EarlyTiers) {
