@@ -85,6 +85,7 @@ impl Builder<'_> {
         // An array's shape changes with what is stored in it.
         if shape.kind() == Kind::Object {
             self.likely_shapes.insert(object, [shape][..].into());
+            self.untouched_object = Some(object);
         }
         let shape = self.word(shape.address());
         for (field, value) in [(Field::Shape, shape), (Field::Slots, empty), (Field::Elements, list)] {

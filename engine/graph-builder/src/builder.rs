@@ -89,6 +89,8 @@ pub(crate) struct Builder<'a> {
     pub inlined_instructions: usize,
     /// The shapes that a value had at its last property access. Only a hint.
     pub likely_shapes: FxHashMap<NodeId, Shapes>,
+    /// The latest object allocated, until anything might have changed its shape.
+    pub untouched_object: Option<NodeId>,
     /// For each context or closure made in this graph, the context that it points to.
     pub enclosing_contexts: FxHashMap<NodeId, NodeId>,
     pub closure_functions: FxHashMap<NodeId, Gc<Shared>>,

@@ -165,6 +165,7 @@ impl Builder<'_> {
             let entry = self.emit_with(Op::LoopEntry, &[], Some(state));
             self.graph[entry].site = t8_ir::Site::new(self.frame.index, found.end);
         }
+        self.untouched_object = None;
         let header = self.graph.add_block();
         self.goto(header);
         self.enter(Some(header));

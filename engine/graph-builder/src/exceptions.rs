@@ -27,6 +27,7 @@ impl Builder<'_> {
             let has_caught = frame.function.caught.get() >> (handler.target % 32) & 1 == 1;
             (has_caught || !self.prunes()).then_some((depth, handler))
         });
+        self.untouched_object = None;
         let op = op(handler.flatten().is_some());
         let state = (op.calls_out() || matches!(handler, Some(None))).then(|| self.state_after(receiver));
         let result = self.emit_with(op, inputs, state);

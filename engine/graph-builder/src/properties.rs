@@ -119,7 +119,11 @@ impl Builder<'_> {
             _ => true,
         };
         let rule = if access == Access::Load { Rule::LoadProperty } else { Rule::StoreProperty };
-        if !entries.iter().copied().all(is_usable) || !self.speculate(rule) {
+        let is_certain = planned.is_some() && key_node.is_none() && self.untouched_object == Some(receiver);
+        if !entries.iter().copied().all(is_usable)
+            || (self.frame.failures.is_hopeless() && !is_certain)
+            || !self.allow(rule)
+        {
             return None;
         }
         key_node.inspect(|&node| _ = self.check_value(node, key.raw(), DeoptReason::WrongValue));
@@ -142,7 +146,8 @@ impl Builder<'_> {
     /// An object that this graph allocated likely still has the shape that it was last given here, which is worth more
     /// than the cache of a constructor that many classes share.
     fn plan_for_new_object(&self, access: Access, object: NodeId, key: Key) -> Option<CacheEntry> {
-        let is_new = matches!(self.graph.op(object), Op::Allocate(..)) && !self.failed(DeoptReason::WrongMap);
+        let is_likely = matches!(self.graph.op(object), Op::Allocate(..)) && !self.failed(DeoptReason::WrongMap);
+        let is_new = is_likely || self.untouched_object == Some(object);
         let &[shape] = &self.likely_shapes.get(&object).filter(|_| is_new)?[..] else { return None };
         self.vm.plan_access(access, shape, key)
     }
@@ -209,6 +214,7 @@ impl Builder<'_> {
         if matches!(entry.handler, Handler::AddInlineField | Handler::AddOutOfLineField) {
             let next = self.word(entry.next_shape().address());
             self.store(Field::Shape, receiver, next);
+            self.untouched_object = None;
             self.likely_shapes.insert(receiver, [entry.next_shape()][..].into());
         }
         value

@@ -29,6 +29,7 @@ pub fn build(vm: &mut Vm, request: Request) -> Built {
         has_feedback: request.has_feedback,
         inlined_instructions: 0,
         likely_shapes: Default::default(),
+        untouched_object: None,
         enclosing_contexts: Default::default(),
         closure_functions: Default::default(),
         last_rule: 0,
