@@ -19,6 +19,8 @@ export default [
   },
   { files: ["fuzz/campaign/**/*.js"], languageOptions: { globals: { $see: "readonly", $run: "readonly" } } },
   { files: ["**/*.mjs", "benches/*.js"], languageOptions: { globals: globals.node } },
+  // A compiler's tests are about holes and dead code.
+  { files: ["tests/**/*.js"], rules: { "no-sparse-arrays": "off", "no-unused-vars": "off" } },
   { files: ["src/explain/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["benches/builtins/*.js"],

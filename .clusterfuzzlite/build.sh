@@ -8,4 +8,4 @@ for target in $(cargo fuzz list); do
     # The collector scans the machine stack, so locals have to stay on it.
     printf '[asan]\ndetect_stack_use_after_return=0\n' >"$OUT/$target.options"
 done
-zip -qj "$OUT/parser_seed_corpus.zip" corpus/*/*.js
+zip -qj "$OUT/parser_seed_corpus.zip" corpus/seeds/*.js

@@ -84,7 +84,8 @@ fn write_reports(store: &Store, ci: &CiOptions, json: bool, errors: &mut Errors)
     known.mark(&mut total.findings);
     let unseen: Vec<&str> = known.unseen(&total.findings).collect();
     unseen.iter().for_each(|id| console::note(&format!("known {id} no longer reproduces in these runs")));
-    let trouble = (!runs.is_empty()).then(|| total.trouble()).flatten();
+    // Each campaign is judged alone, since they need not have the same modes. Only campaigns have a seed.
+    let trouble = runs.iter().filter(|run| run.seed.is_some() && run.programs > 0).find_map(Summary::trouble);
     write_whole(&store.root().join("summary.md"), render::job_summary(&total, trouble.as_deref(), &unseen).as_bytes())?;
     let page = store.root().join("index.html");
     write_whole(&page, render::page(store, &findings, &runs, &total, trouble.as_deref())?.as_bytes())?;
