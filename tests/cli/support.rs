@@ -186,7 +186,7 @@ pub fn has(probe: &str) -> bool {
     if !works {
         assert!(std::env::var_os("TIERDIFF_REQUIRE_TOOLS").is_none(), "`{probe}` fails");
         // Straight to stderr, since the harness swallows what a passing test prints.
-        writeln!(std::io::stderr(), "skipped a test, because `{probe}` fails").unwrap();
+        std::io::stderr().write_all(format!("skipped a test, because `{probe}` fails\n").as_bytes()).unwrap();
     }
     works
 }

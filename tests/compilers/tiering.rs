@@ -87,3 +87,16 @@ fn a_function_past_the_size_limit_is_counted_and_still_runs() {
     let report = with_engine(|engine| run(engine, &text, &config(Mode::Turbofan)));
     assert_eq!((report.tier(Tier::Turbofan).too_large, &report.ending), (1, &Ending::Completed));
 }
+
+#[test]
+fn endless_recursion_in_a_large_function_is_a_range_error() {
+    let body = "o.a = o.b + 1;".repeat(1500);
+    let text = format!(
+        "function f(o) {{ if (o.b < 0) {{ {body} }} f(o); }} try {{ f({{ b: 0 }}); }} catch (e) {{ print(e.name); }}"
+    );
+    with_engine(|engine| {
+        for mode in [Mode::MaglevEager, Mode::TurbofanEager] {
+            assert_eq!(run(engine, &text, &config(mode)).output, "RangeError\n");
+        }
+    });
+}

@@ -168,7 +168,9 @@ impl Builder<'_> {
             Some(Seen::OBJECT) => (Op::Same, Kinds::RECEIVER, DeoptReason::NotAnObject),
             _ if is_strict => (Op::StrictEqual, Kinds::ANY, DeoptReason::NotAnObject),
             Some(Seen::STRING) => (Op::StrictEqual, Kinds::STRING, DeoptReason::NotAString),
-            _ if may_be_nullish => (Op::Same, Kinds::TRUTHY - Kinds::SYMBOL | Kinds::NULLISH, DeoptReason::NotAnObject),
+            _ if may_be_nullish => {
+                (Op::Same, (Kinds::TRUTHY - Kinds::SYMBOL) | Kinds::NULLISH, DeoptReason::NotAnObject)
+            }
             _ => return None,
         };
         if !self.allow(Rule::Equality) {

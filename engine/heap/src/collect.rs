@@ -80,7 +80,7 @@ impl Heap {
         let mut fresh = Vec::new();
         while let cells @ [_, ..] = &more_roots(&|address| self.is_marked(&space.blocks, address), &fresh)[..] {
             let words = cells.as_ptr_range();
-            let pending = Vec::from([words.start as usize..words.end as usize]);
+            let pending = Vec::from_iter(std::iter::once(words.start as usize..words.end as usize));
             fresh.clear();
             // SAFETY: the range is that of a live slice of words.
             unsafe { self.mark(&mut space.blocks, pending, |cell| fresh.push(cell)) };

@@ -36,7 +36,13 @@ impl Lowering<'_> {
             let (end, limit) =
                 (self.above_frame(self.graph.stack_extent), self.load(Storage::I64, at(Operand::Vm, VM_STACK_LIMIT)));
             let (near_limit, has_room) = (self.cold_label(), self.label());
-            self.push(Instruction::Branch(test64(Test::Below, limit, end), [near_limit, has_room]));
+            self.jump_if(test64(Test::Below, limit, end), near_limit);
+            let (native, native_limit) =
+                (self.define(Width::I64, Instruction::Scratch), self.program.linkage.native_stack_limit);
+            self.push(Instruction::Branch(
+                test64(Test::Below, native, Operand::Bits(native_limit)),
+                [near_limit, has_room],
+            ));
             self.start(near_limit);
             let result = self.call(interpret, &[Operand::Frame]);
             self.push(Instruction::Return(result));

@@ -40,6 +40,8 @@ pub struct Linkage {
     pub preserving_call: u64,
     /// The interpreter's entry, which takes over near the end of the stack, where exact depth matters.
     pub interpret: u64,
+    /// It also takes over below this address on the native stack.
+    pub native_stack_limit: u64,
     /// `fn(vm, frame, exit, words, code) -> result`, where `words` holds the values of the exit's snapshot.
     pub leave: u64,
     /// `fn(vm, site, code) -> exception`

@@ -86,7 +86,7 @@ impl Emitter<'_> {
             return self.labels[target.0 as usize];
         }
         let label = self.assembler.new_dynamic_label();
-        self.stubs.push((label, Stub::Edge(moves, target)));
+        self.stubs.push((label, Stub::Edge(moves.into(), target)));
         label
     }
 }

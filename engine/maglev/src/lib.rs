@@ -1,4 +1,5 @@
 //! Maglev: a few cheap passes, and a back end that allocates registers while it emits code, in one walk.
+#![allow(clippy::useless_conversion, reason = "dynasm converts each register number that it is given")]
 
 mod edges;
 mod instructions;

@@ -10,7 +10,7 @@ use t8_config::{Rewrites, Rule};
 use t8_lowering::{Argument, Emitted, ExitId, Instruction, Label, Lifetimes, Operand, Program};
 
 pub(crate) enum Stub {
-    Edge(Moves, Label),
+    Edge(Box<Moves>, Label),
     /// Its index is into `exit_words`.
     Exit(u32),
     Call {
@@ -162,7 +162,7 @@ impl Emitter<'_> {
                     asm!(self.assembler; jmp =>resume);
                 }
                 Stub::Edge(moves, target) => {
-                    self.make_edge_moves(moves);
+                    self.make_edge_moves(*moves);
                     asm!(self.assembler; jmp =>self.labels[target.0 as usize]);
                 }
             }

@@ -97,6 +97,9 @@ macro_rules! dispatch {
     };
 }
 
+/// An exotic object, and the methods to ask in its place.
+type Interceptor = (Obj, &'static dyn Exotic);
+
 impl Vm {
     #[inline(always)]
     pub(crate) fn interceptor(&self, object: Obj, key: Key) -> Option<&'static dyn Exotic> {
@@ -161,7 +164,7 @@ impl Vm {
 
     /// Walks the prototype chain until it finds the property, or an exotic object that has to be asked.
     #[inline]
-    fn search(&self, mut object: Obj, key: Key) -> Result<Option<(Obj, Property)>, (Obj, &'static dyn Exotic)> {
+    fn search(&self, mut object: Obj, key: Key) -> Result<Option<(Obj, Property)>, Interceptor> {
         loop {
             if let Some(exotic) = self.interceptor(object, key) {
                 return Err((object, exotic));

@@ -11,6 +11,11 @@ impl Vm {
     /// Ticks between two looks at the clock.
     const POLL_INTERVAL: u64 = 1 << 14;
 
+    /// Optimised code, whose native frames have no bound, is not entered below this address.
+    pub fn native_stack_middle(&self) -> usize {
+        self.native_stack_base - Vm::NATIVE_STACK_BYTES / 2
+    }
+
     /// Spends one unit of fuel, at a function's entry or a loop's back edge. It may collect garbage.
     #[inline(always)]
     pub fn tick(&mut self) -> JsResult<()> {

@@ -9,6 +9,7 @@
 //! | `r12` | the accumulator |
 //! | `r13` | the feedback vector |
 //! | `r14` | the tag of a Smi |
+#![allow(clippy::useless_conversion, reason = "dynasm converts each register number that it is given")]
 
 macro_rules! emit {
     ($compiler:expr; $($code:tt)*) => {

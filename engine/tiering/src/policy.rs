@@ -168,7 +168,8 @@ pub fn hot_loop(vm: &mut Vm, frame: Frame, pc: u32, running: Tier) -> Option<JsR
     }
     grant(vm, function);
     let fits = |code: &Gc<Code>| frame.offset(Optimised::of(*code).stack_extent as usize) <= vm.stack_limit;
-    if let Some(code) = osr_code(function, pc).filter(fits) {
+    let has_native_room = std::ptr::from_ref(&fits).addr() > vm.native_stack_middle();
+    if let Some(code) = osr_code(function, pc).filter(fits).filter(|_| has_native_room) {
         vm.statistics.tiers[code.tier as usize].osr_entries += 1;
         let result = code.entry.get()?(vm, frame);
         // The code may have been discarded meanwhile, and nothing else keeps it alive.

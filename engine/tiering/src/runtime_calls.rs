@@ -22,6 +22,7 @@ pub fn linkage(vm: &Vm, code: Gc<Code>) -> Linkage {
         is_stressed: vm.config.deopt_stress != DeoptStress::Off,
         preserving_call: t8_code::x64::preserving_call() as u64,
         interpret: vm.hooks.interpret as *const () as u64,
+        native_stack_limit: vm.native_stack_middle() as u64,
         leave: deoptimiser::leave as *const () as u64,
         catch: catch as *const () as u64,
         hot_call: hot_call as *const () as u64,

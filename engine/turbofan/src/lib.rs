@@ -1,4 +1,5 @@
 //! Turbofan: every pass, and Cranelift for instruction selection and register allocation.
+#![allow(clippy::useless_conversion, reason = "dynasm converts each register number that it is given")]
 
 mod reuse;
 mod stubs;

@@ -149,7 +149,7 @@ impl InProcess {
         let ((requests, incoming), (outgoing, answers)) = (channel::<Request>(), channel());
         let serve = move || {
             let mut runner = Runner::new();
-            incoming.into_iter().try_for_each(|request| outgoing.send(runner.answer(request))).is_ok()
+            incoming.into_iter().all(|request| outgoing.send(runner.answer(request)).is_ok())
         };
         std::thread::spawn(|| t8::with_engine_stack(serve));
         InProcess {

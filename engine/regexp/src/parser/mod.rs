@@ -372,7 +372,8 @@ impl Parser<'_> {
         let added = self.modifiers()?;
         let has_dash = self.eat("-");
         let removed = self.modifiers()?;
-        let valid = !added.intersects(removed) && !(has_dash && (added | removed).is_empty()) && self.eat(":");
+        let is_lone_dash = has_dash && (added | removed).is_empty();
+        let valid = !added.intersects(removed) && !is_lone_dash && self.eat(":");
         valid.then_some((self.flags | added) - removed)
     }
 
