@@ -2,7 +2,7 @@
 
 use crate::MachineCode;
 pub use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
-use t8_runtime::layout::{VM_PRESERVED_RESULT, VM_STRESS_COUNTDOWN};
+use t8_runtime::layout::{VM_PRESERVED_RESULT, VM_STACK_LIMIT, VM_STRESS_COUNTDOWN};
 
 pub type Assembler = dynasmrt::VecAssembler<dynasmrt::x64::X64Relocation>;
 
@@ -65,6 +65,22 @@ pub fn jump_if(assembler: &mut Assembler, condition: u8, target: DynamicLabel) {
         };
     }
     jumps!(0 jo 1 jno 2 jb 3 jae 4 je 5 jne 6 jbe 7 ja 8 js 9 jns 10 jp 11 jnp 12 jl 13 jge 14 jle);
+}
+
+/// An aligned entry that hands the call to `interpret` unless both stacks have room. Gives its offset.
+pub fn checked_entry(assembler: &mut Assembler, slots: u32, native_limit: u64, interpret: u64) -> usize {
+    let no_room = assembler.new_dynamic_label();
+    asm!(assembler; =>no_room; mov rax, QWORD interpret as i64; jmp rax; .align 16);
+    let entry = assembler.offset().0;
+    asm!(assembler
+        ; lea rax, [rsi + 8 * slots as i32]
+        ; cmp rax, [rdi + VM_STACK_LIMIT]
+        ; ja =>no_room
+        ; mov rax, QWORD native_limit as i64
+        ; cmp rsp, rax
+        ; jb =>no_room
+    );
+    entry
 }
 
 /// Counts a guard for deopt stress, and jumps if it is the one to fail. It changes only the flags.

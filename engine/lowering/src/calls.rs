@@ -30,23 +30,8 @@ impl Lowering<'_> {
     }
 
     pub fn prologue(&mut self) {
-        let Linkage { tier, code, parameter_count, uses_actual_arguments, is_osr, interpret, .. } =
-            self.program.linkage;
+        let Linkage { tier, code, parameter_count, uses_actual_arguments, is_osr, .. } = self.program.linkage;
         if !is_osr {
-            let (end, limit) =
-                (self.above_frame(self.graph.stack_extent), self.load(Storage::I64, at(Operand::Vm, VM_STACK_LIMIT)));
-            let (near_limit, has_room) = (self.cold_label(), self.label());
-            self.jump_if(test64(Test::Below, limit, end), near_limit);
-            let (native, native_limit) =
-                (self.define(Width::I64, Instruction::Scratch), self.program.linkage.native_stack_limit);
-            self.push(Instruction::Branch(
-                test64(Test::Below, native, Operand::Bits(native_limit)),
-                [near_limit, has_room],
-            ));
-            self.start(near_limit);
-            let result = self.call(interpret, &[Operand::Frame]);
-            self.push(Instruction::Return(result));
-            self.start(has_room);
             // The context has no use in the frame; its slot keeps the code alive while it runs.
             self.store(Storage::I64, at(Operand::Frame, slot(Reg::CONTEXT)), Operand::Bits(code));
             if parameter_count > 0 {

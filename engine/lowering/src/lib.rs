@@ -38,7 +38,7 @@ pub struct Linkage {
     pub is_stressed: bool,
     /// See `t8_code::x64::preserving_call`.
     pub preserving_call: u64,
-    /// The interpreter's entry, which takes over near the end of the stack, where exact depth matters.
+    /// The interpreter's entry, which takes a call near the end of the stack, where exact depth matters.
     pub interpret: u64,
     /// It also takes over below this address on the native stack.
     pub native_stack_limit: u64,

@@ -202,6 +202,8 @@ pub struct Program {
     pub exits: Vec<Exit>,
     pub snapshots: Vec<Snapshot>,
     pub scratch_words: usize,
+    /// How many slots of the JavaScript stack it may need. The back end checks for room before it makes a frame.
+    pub stack_extent: u32,
     pub linkage: Linkage,
 }
 

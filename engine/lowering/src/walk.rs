@@ -27,6 +27,7 @@ pub fn lower(graph: &Graph, linkage: Linkage, rewrites: &mut Rewrites) -> Progra
         exits: Vec::new(),
         snapshots: Vec::new(),
         scratch_words: 0,
+        stack_extent: graph.stack_extent,
         linkage,
     };
     let results = vec![None; graph.nodes.len()];

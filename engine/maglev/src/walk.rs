@@ -181,8 +181,13 @@ impl Emitter<'_> {
         let frame_bytes = 8 * (words + (words + saved.len() + 1) % 2) as i32;
         asm!(assembler; =>self.epilogue; add rsp, frame_bytes);
         saved.iter().rev().for_each(|&register| asm!(assembler; pop Rq(register)));
-        asm!(assembler; ret; .align 16);
-        let entry = assembler.offset().0;
+        asm!(assembler; ret);
+        let entry = match linkage.is_osr {
+            true => assembler.offset().0,
+            false => {
+                x64::checked_entry(assembler, self.program.stack_extent, linkage.native_stack_limit, linkage.interpret)
+            }
+        };
         saved.iter().for_each(|&register| asm!(assembler; push Rq(register)));
         asm!(assembler; sub rsp, frame_bytes; mov vm, rdi; mov frame, rsi; jmp =>self.labels[0]);
         entry

@@ -67,6 +67,14 @@ impl Stubs<'_> {
         self.exit(exit);
     }
 
+    fn entry(&mut self) -> usize {
+        let Program { stack_extent, linkage, .. } = *self.program;
+        let entry =
+            x64::checked_entry(&mut self.assembler, stack_extent, linkage.native_stack_limit, linkage.interpret);
+        self.jump_back(0);
+        self.start + entry
+    }
+
     /// Every register is free here: the epilogue restores those that the caller needs.
     fn leave(&mut self, escape: usize) {
         let linkage = self.program.linkage;
@@ -104,11 +112,12 @@ pub fn finish(program: &Program, layout: &Layout, template: &Template, mut bytes
             (_, exit) => stubs.exit(exit.expect("any other guard has an exit")),
         }
     }
+    let entry = if program.linkage.is_osr { 0 } else { stubs.entry() };
     bytes.extend(stubs.assembler.finalize().expect("every label is bound"));
     let words = |exit| program.exit_vars(exit).iter().filter_map(|var| layout.slots[var.0 as usize]).collect();
     let exit_words = (0..program.exits.len() as u32).map(|exit| (ExitId(exit), words(ExitId(exit)))).collect();
     let mut sites: Vec<_> =
         template.spans.iter().map(|(span, position)| (span.start as u32, program.sites[*position])).collect();
     sites.dedup_by_key(|&mut (_, site)| site);
-    Emitted { bytes, entry: 0, exit_words, sites }
+    Emitted { bytes, entry, exit_words, sites }
 }
