@@ -226,7 +226,7 @@ impl<'a> Builder<'a> {
             7..=10 => place.suspends.unwrap_or(Type::Stmt),
             _ => Type::Stmt,
         };
-        let depth = self.choices.one_of(&[1, 2, 2, 2, 3]);
+        let depth = self.choices.one_of(&[1, 1, 1, 2, 2, 3]);
         self.rule(ty, Role::Computed, Place { depth, ..place })
     }
 
@@ -333,6 +333,10 @@ impl<'a> Builder<'a> {
     fn hole(&mut self, hole: &'static Hole, rule: &Rule, filling: &mut Filling) -> Node {
         let place = filling.place;
         match *hole {
+            // A rule that only narrows the type is no level of nesting.
+            Hole::Value(ty) if rule.pieces.len() == 1 && !ty.is_object() => {
+                self.rule(ty, Role::Computed, place).unwrap_or_else(|| self.value(ty, place))
+            }
             Hole::Value(ty) => self.value(ty, place),
             Hole::Atom(ty) => {
                 let atom = self.atom(ty, 100, place);

@@ -13,13 +13,13 @@ const CALLEE_RESULTS: &[Type] = &[Int, Int, Num, Num, Val, Val, Bool, Obj, Arr];
 
 /// How many hot functions a program has, and the least and most statements of each. One deopt discards a whole
 /// function, so small ones keep more of their speculations; in large ones more features meet.
-const SIZES: &[(usize, usize, usize)] = &[(1, 5, 10), (1, 4, 8), (1, 4, 8), (1, 2, 5), (1, 2, 5), (2, 0, 3)];
+const SIZES: &[(usize, usize, usize)] = &[(1, 5, 10), (1, 4, 7), (1, 4, 7), (1, 1, 3), (1, 1, 3), (1, 0, 2), (2, 0, 3)];
 
 impl Builder<'_> {
     pub fn program(mut self) -> Program {
         // Assigned twice, so that no compiler takes it for a constant.
         let mut lines = vec![Node::Word("let late = true;\nlate = false;")];
-        for _ in 0..self.choices.between(6, 9) {
+        for _ in 0..self.choices.between(5, 8) {
             self.statements_left = 3;
             lines.extend(self.rule(Global, Role::Computed, Place::TOP_LEVEL));
         }
@@ -73,16 +73,19 @@ impl Builder<'_> {
             let declares = index < 2 && returns == Out;
             body.extend(if declares { self.rule(Decl, Role::Computed, place) } else { self.statement(place) });
         }
-        let mut result = self.value(returns, Place { depth: 3, ..place });
+        let mut result = self.value(returns, place);
         if returns == Out {
-            let more = if statements < 3 { self.choices.between(1, 4) } else { self.choices.below(3) };
-            let mut results: Vec<Node> = (0..more).map(|_| self.value(Out, place)).collect();
+            // Edge values reach a shallow expression intact, and nothing around it hides a wrong result.
+            let more = if statements < 4 { self.choices.between(4, 10) } else { self.choices.between(1, 3) };
+            let mut results = vec![result];
+            for _ in 0..more {
+                let depth = self.choices.one_of(&[1, 1, 2]);
+                results.push(self.value(Out, Place { depth, ..place }));
+            }
             let locals = self.scope.variables[mark..].iter();
             let unread = locals.filter(|local| !local.read && local.kind != Kind::Expression && local.ty.fits(Out));
             results.extend(unread.map(|local| local.node.clone()));
-            if !results.is_empty() {
-                result = Node::array([result].into_iter().chain(results));
-            }
+            result = Node::between("[\n", Node::joined(results, ",\n"), "\n]");
         }
         body.push(Node::between("return ", result, ";"));
         self.scope.leave(mark);

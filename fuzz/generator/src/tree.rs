@@ -108,11 +108,11 @@ impl Program {
         let mut source = format!("{HELPERS}\n");
         let mut depth = 0;
         for line in flat.lines() {
-            depth -= usize::from(line.starts_with('}'));
+            depth -= usize::from(line.starts_with('}') || line == "];");
             source.extend(std::iter::repeat_n("  ", depth));
             source.push_str(line);
             source.push('\n');
-            depth += usize::from(line.ends_with('{'));
+            depth += usize::from(line.ends_with(['{', '[']));
         }
         source
     }
