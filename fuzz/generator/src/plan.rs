@@ -13,7 +13,7 @@ const CALLEE_RESULTS: &[Type] = &[Int, Int, Num, Num, Val, Val, Bool, Obj, Arr];
 
 /// How many hot functions a program has, and the least and most statements of each. One deopt discards a whole
 /// function, so small ones keep more of their speculations; in large ones more features meet.
-const SIZES: &[(usize, usize, usize)] = &[(1, 5, 10), (1, 4, 7), (1, 4, 7), (1, 1, 3), (1, 1, 3), (1, 0, 2), (2, 0, 3)];
+const SIZES: &[(usize, usize, usize)] = &[(1, 5, 9), (1, 4, 6), (1, 4, 5), (1, 1, 3), (1, 1, 3), (1, 0, 2), (2, 0, 3)];
 
 impl Builder<'_> {
     pub fn program(mut self) -> Program {
@@ -76,7 +76,7 @@ impl Builder<'_> {
         let mut result = self.value(returns, place);
         if returns == Out {
             // Edge values reach a shallow expression intact, and nothing around it hides a wrong result.
-            let more = if statements < 4 { self.choices.between(4, 10) } else { self.choices.between(1, 3) };
+            let more = if statements < 4 { self.choices.between(3, 8) } else { self.choices.between(1, 3) };
             let mut results = vec![result];
             for _ in 0..more {
                 let depth = self.choices.one_of(&[1, 1, 2]);
