@@ -5,6 +5,7 @@ mod agreement;
 mod faults;
 mod snapshots;
 mod tiering;
+mod turbolizer;
 
 use std::path::{Path, PathBuf};
 use t8::{Config, Ending, Engine, Mode, Program, Report};
