@@ -12,8 +12,8 @@ use t8_config::Mode;
 
 /// Opens the line of a regression test that holds its [`Recipe`].
 pub(crate) const RECIPE: &str = "// tierdiff: ";
-/// A program that is as short-lived as a repro has each of its guards failed in turn.
-const MOST_SWEPT_GUARDS: u64 = 24;
+/// A program that is as short-lived as a repro has its first and its last guards failed in turn.
+const SWEPT_AT_EACH_END: u64 = 16;
 const MOST_SWEPT_FUEL: u64 = 200;
 
 /// How to check programs.
@@ -121,7 +121,8 @@ fn sweep(engine: &dyn Engine, program: &Program, setups: &[Setup]) -> Result<Ver
     for stressed in stressed.into_iter().chain(&early) {
         let at = |guards: Vec<u64>| stressed.with(|setup| setup.deopt_at = Some(guards));
         let guards = engine.run(program, &at(Vec::new()), Way::Quick)?.insight.guards;
-        swept.extend((1..=guards).rev().take(MOST_SWEPT_GUARDS as usize).map(|guard| at(vec![guard])));
+        let is_at_an_end = |&guard: &u64| guard <= SWEPT_AT_EACH_END || guard + SWEPT_AT_EACH_END > guards;
+        swept.extend((1..=guards).filter(is_at_an_end).map(|guard| at(vec![guard])));
         // Compiling early is only for a program that is too short to be compiled otherwise.
         if guards > 0 {
             break;

@@ -9,10 +9,16 @@ use clap::Args;
 use std::path::PathBuf;
 use std::time::Instant;
 use tierdiff_campaign::artifact;
-use tierdiff_oracle::compare::{Verdict, compare};
+use tierdiff_oracle::check::Check;
+use tierdiff_oracle::compare::{Comparison, Verdict, compare};
+use tierdiff_oracle::engine::Engine;
 use tierdiff_oracle::program::Program;
 use tierdiff_oracle::store::Store;
 use tierdiff_oracle::summary::Summary;
+
+/// How many more deopt schedules are tried on a short program that seems consistent.
+const MORE_SCHEDULES: u64 = 32;
+const SHORT_FUEL: u64 = 100_000;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -48,7 +54,7 @@ impl Reduce {
             }
             None => {
                 let program = Program::read(&self.file)?;
-                (self.options.check(&self.compare.modes).run(engine, &program)?, program)
+                (search(self.options.check(&self.compare.modes), engine, &program)?, program)
             }
         };
         let difference = match &comparison.verdict {
@@ -74,4 +80,22 @@ impl Reduce {
         outcome::publish(&summary, None, &self.ci, json)?;
         Ok(Exit::Done)
     }
+}
+
+/// The user says that the program fails, perhaps under a deopt schedule that a campaign drew.
+fn search(check: Check, engine: &dyn Engine, program: &Program) -> Result<Comparison> {
+    let first = check.run(engine, program)?;
+    let is_short = first.fuel.is_some_and(|fuel| fuel <= SHORT_FUEL);
+    if matches!(first.verdict, Verdict::Consistent) && is_short {
+        for step in 1..=MORE_SCHEDULES {
+            let mut setups = Check { seed: check.seed.wrapping_add(step), ..check.clone() }.setups(engine.info());
+            let stressed = setups.split_off(1).into_iter().filter(|setup| setup.is_stressed());
+            setups.extend(stressed);
+            let other = compare(engine, program, &setups)?;
+            if matches!(other.verdict, Verdict::Different(_)) {
+                return Ok(other);
+            }
+        }
+    }
+    Ok(first)
 }

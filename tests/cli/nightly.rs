@@ -11,7 +11,7 @@ fn night(folder: &Folder, settings: &str, words: &str) -> Outcome {
 fn a_night_is_red_with_a_fault_and_green_without_it_or_once_it_is_known() {
     let folder = Folder::new();
     // Not a time, which a busy machine would spend on fewer programs.
-    folder.write("wrapper", "#!/bin/sh\n[ \"$1\" != fuzz ] || set -- \"$@\" --programs 160 --modes interpreter,baseline\nexec tierdiff \"$@\"\n");
+    folder.write("wrapper", "#!/bin/sh\n[ \"$1\" != fuzz ] || set -- \"$@\" --programs 160 --modes interpreter,baseline,maglev\nexec tierdiff \"$@\"\n");
     folder.shell("cp wrapper bounded && chmod +x bounded").exits(0);
     let settings = "TIERDIFF=./bounded NIGHTLY_TIME=10m";
     night(&folder, &format!("{settings} NIGHTLY_SEED=1"), "-- --plant baseline-add-wraps").exits(1);
