@@ -168,8 +168,11 @@ fn an_application_is_checked_with_its_modules_timers_clock_and_exit_status() {
 
 #[test]
 fn what_may_differ_is_no_finding() {
-    let depth =
-        "var depth = 0;\nfunction dive() { depth++; dive(); }\ntry { dive(); } catch (e) {}\nconsole.log(depth);\n";
+    let depth = "var depth = 0;
+        function dive(left) { depth++; if (left) dive(left - 1); }
+        for (var i = 0; i < 2000; i++) dive(3);
+        try { dive(1e9); } catch (e) {}
+        console.log(depth);\n";
     let folder = Folder::with("depth.js", depth);
     folder.write("cold.js", "console.log(1);\n");
     folder.write("clock.js", format!("{HOT}setTimeout(() => {{ console.log(Date.now(), Math.random(), new Date()); throw new RangeError('late'); }}, 1);\n"));

@@ -15,7 +15,9 @@ const ATTEMPTS: usize = 8;
 const MOST_VALUES: u32 = 700;
 /// How deep rules may nest, those of literals and their hooks included.
 const MOST_NESTING: u32 = 24;
-const MOST_USES: u32 = 3000;
+const MOST_USES: u32 = 1500;
+/// An expression that is written again may hold others that were, which would double in length each time.
+const LONGEST_REPEATED: usize = 100;
 /// How often a place may run in one call of its function.
 const MOST_RUNS: u32 = 40;
 /// Roughly how many operations one call may take.
@@ -138,7 +140,7 @@ impl<'a> Builder<'a> {
             let inner = Place { depth: place.depth.saturating_sub(1), ..place };
             let cost_before = self.cost;
             if let Some(node) = self.call(ty, inner).or_else(|| self.rule(ty, Role::Computed, inner)) {
-                if place.depth <= 2 && self.cost - cost_before <= 6 * place.runs && !ty.is_callable() {
+                if place.depth <= 2 && self.cost - cost_before <= 6 * place.runs && !ty.is_callable() && node.length() <= LONGEST_REPEATED {
                     self.scope.declare(node.clone(), ty, Kind::Expression);
                 }
                 return node;

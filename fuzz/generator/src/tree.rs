@@ -77,6 +77,14 @@ impl Node {
         }
     }
 
+    pub fn length(&self) -> usize {
+        match self {
+            Node::Word(text) => text.len(),
+            Node::Name(text) => text.len(),
+            _ => self.parts().iter().map(Node::length).sum(),
+        }
+    }
+
     pub fn write(&self, out: &mut String) {
         match self {
             Node::Word(text) => out.push_str(text),
