@@ -110,7 +110,7 @@ pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way:
     let mut difference = disagreement(&base.seen, &base.seen).map(|kind| differ(kind, &setups[0], base.seen.clone()));
     for setup in setups[1..].iter().take(if difference.is_some() { 0 } else { usize::MAX }) {
         // Every tier counts fuel alike, so one that needs far more of it is endless, and need not wait for the clock.
-        let enough = fuel.filter(|_| setups[0].budget.fuel.is_none()).map(|fuel| fuel * 2 + SPARE_FUEL);
+        let enough = fuel.map(|fuel| fuel * 2 + SPARE_FUEL);
         let setup = &setup.with(|setup| setup.budget.fuel = enough.or(setup.budget.fuel));
         let mut run = engine.run(program, setup, way)?;
         if run.seen.ending == Ending::Endless && !is_slow_by_design(setup, &run) && difference.is_none() {
