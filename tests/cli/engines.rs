@@ -100,7 +100,7 @@ fn a_real_miscompilation_is_checked_reduced_bisected_and_made_a_test() {
     let report = folder.read(format!("{finding}/report.md"));
     assert!(report.contains("Turbofan") && report.contains("prints the expected output"), "{report}");
     let commands = blocks(&report, "sh").concat();
-    let run = |command: &str| folder.shell(&format!("cd {finding} && {command}")).exits(0).stdout;
+    let run = |command: &str| folder.shell(command).exits(0).stdout;
     let outputs: Vec<String> = commands.lines().filter(|line| line.contains("/node ")).map(run).collect();
     assert!(outputs.len() == 2 && outputs[0] != outputs[1], "{commands}{outputs:?}");
 

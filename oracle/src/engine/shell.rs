@@ -116,7 +116,9 @@ impl Shell {
         let forced = self.forcing(setup.mode).into_iter().flat_map(|forcing| &forcing.flags);
         let has_optimiser = setup.mode.tier() > Tier::Sparkplug;
         let helpers = self.family.helper_flags.iter().filter(|_| program.has_helpers() && has_optimiser);
-        let stack = self.family.deep_stack.iter().filter(|_| setup.twists.contains(&Twist::DeepStack));
+        let stack = self.family.deep_stack.as_ref().filter(|_| setup.twists.contains(&Twist::DeepStack));
+        let opposite = stack.map(|flag| flag.replacen("--", "--no-", 1));
+        let forced = forced.filter(|flag| Some(*flag) != opposite.as_ref());
         let flags = forced.chain(helpers).filter(|flag| !setup.without.contains(flag)).chain(stack).chain(&setup.off);
         self.family.command.iter().cloned().chain(flags.map(|flag| flag.replace(PERIOD, &period))).collect()
     }

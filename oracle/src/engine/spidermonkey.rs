@@ -27,7 +27,8 @@ pub fn family(program: &str) -> Result<Family> {
         ],
         switches: listed.map(|name| (Tier::Turbofan, format!("--{name}=off"))).collect(),
         helper_flags: Vec::new(),
-        deep_stack: None,
+        // No flag sets the stack's size, but the Baseline Interpreter overflows at another depth.
+        deep_stack: Some("--blinterp".to_owned()),
         // A release build keeps no log. Any answer but `true` is a string that says why not.
         evidence: Evidence::Probe(|mode| match mode {
             Mode::Baseline | Mode::Tiered => "inJit() === true",
