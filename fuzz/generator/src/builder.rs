@@ -140,7 +140,11 @@ impl<'a> Builder<'a> {
             let inner = Place { depth: place.depth.saturating_sub(1), ..place };
             let cost_before = self.cost;
             if let Some(node) = self.call(ty, inner).or_else(|| self.rule(ty, Role::Computed, inner)) {
-                if place.depth <= 2 && self.cost - cost_before <= 6 * place.runs && !ty.is_callable() && node.length() <= LONGEST_REPEATED {
+                if place.depth <= 2
+                    && self.cost - cost_before <= 6 * place.runs
+                    && !ty.is_callable()
+                    && node.length() <= LONGEST_REPEATED
+                {
                     self.scope.declare(node.clone(), ty, Kind::Expression);
                 }
                 return node;
