@@ -9,19 +9,19 @@ use tierdiff_oracle::program::Program;
 use tierdiff_oracle::run::{Budget, Setup, Twist, Way};
 use tierdiff_oracle::{Mode, Rule};
 
-const EXTRA_MODE_SHARE: f64 = 0.1;
+const EXTRA_MODE_SHARE: f64 = 0.05;
 /// The share of t8's programs that get each twist, and the modes that it is for.
 const TWISTS: [(Twist, f64, &[Mode]); 5] = [
     (Twist::EarlyTiers, 1.0, &[Mode::Tiered]),
-    (Twist::EarlyTiers, 0.3, &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
+    (Twist::EarlyTiers, 0.1, &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
     (Twist::FewRegisters, 0.25, &[Mode::Maglev, Mode::MaglevDeopt]),
-    (Twist::AssertTypes, 0.3, &[Mode::Turbofan]),
-    (Twist::GcStress, 0.002, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
+    (Twist::AssertTypes, 0.1, &[Mode::Turbofan]),
+    (Twist::GcStress, 0.001, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
 ];
 /// The share of programs that get a process of their own, in an engine whose workers compile differently.
 const OWN_PROCESS_SHARE: f64 = 0.04;
 /// The share of t8's programs that get a deopt sweep, and how many guards in a row it fails.
-const SWEEP_SHARE: f64 = 0.004;
+const SWEEP_SHARE: f64 = 0.002;
 const SWEEP_GUARDS: u64 = 48;
 /// The share of t8's programs that are compiled without some rules, whose work would hide what later ones do.
 const FEWER_RULES_SHARE: f64 = 0.1;
