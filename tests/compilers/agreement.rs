@@ -24,6 +24,15 @@ fn every_mode_runs_its_tier_and_agrees() {
 }
 
 #[test]
+fn fixed_bugs_stay_fixed() {
+    with_engine(|engine| {
+        for (name, text) in scripts("corpus/regressions") {
+            assert_agrees(engine, &name, &text, Mode::ALL.iter().map(|&mode| config(mode)));
+        }
+    });
+}
+
+#[test]
 fn every_switch_agrees() {
     let (maglev, turbofan) = (config(Mode::Maglev), config(Mode::Turbofan));
     let mut switched = vec![

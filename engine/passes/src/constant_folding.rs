@@ -161,10 +161,6 @@ fn identity(context: &Context, op: Op, left: NodeId, right: NodeId) -> Option<Fo
         _ => false,
     };
     match op {
-        // It tells truncation that the checks of its operand can go.
-        Op::Int32(op, _) if op.is_bitwise() && matches!(graph.op(left), Op::Int32(_, checks) if !checks.is_empty()) => {
-            None
-        }
         Op::Int32(op, _) | Op::Float64(op) if is_neutral(op, right) => Some(Node(left)),
         Op::Int32(op, _) | Op::Float64(op) if op.commutes() && is_neutral(op, left) => Some(Node(right)),
         Op::Int32(Or | And, _) | Op::Int32Min | Op::Int32Max if left == right => Some(Node(left)),

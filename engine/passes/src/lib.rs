@@ -80,7 +80,7 @@ pub const FOLD_CONSTANTS: Step = Step::new(Pass::ConstantFolding, constant_foldi
 pub const NUMBER_VALUES: Step = Step::new(Pass::ValueNumbering, value_numbering::run);
 pub const ELIMINATE_LOADS: Step = Step::new(Pass::LoadElimination, load_elimination::run);
 pub const ANALYSE_ESCAPES: Step = Step::new(Pass::EscapeAnalysis, escape_analysis::run);
-/// It must come before [`TYPE`], whose ranges rest on the overflow checks.
+/// It must come first. Any other pass may trust a check, and then remove the use that needed it.
 pub const TRUNCATE_CHECKED: Step = Step::new(Pass::Truncation, truncation::checked);
 pub const TYPE: Step = Step::new(Pass::Typer, typer::run);
 pub const ANALYSE_RANGES: Step = Step::new(Pass::RangeAnalysis, range_analysis::run);

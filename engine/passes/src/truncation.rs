@@ -35,7 +35,7 @@ pub fn checked(context: &mut Context) {
         let graph = &*context.graph;
         let of_inputs = match graph.op(node) {
             Op::Int32(op, _) if op.is_bitwise() => 0,
-            // Only a frame state that has now gone used it.
+            // Nothing uses it, or only a frame state that has now gone.
             Op::BoxInt32 if distance == 0 => 0,
             Op::Int32(Add | Sub, checks) if checks.is_empty() && distance < MAX_SUMS => distance + 1,
             _ => EXACT,

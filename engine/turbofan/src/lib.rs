@@ -10,6 +10,7 @@ use t8_lowering::{Emitted, Program};
 use t8_passes::*;
 
 pub const PASSES: &[Step] = &[
+    TRUNCATE_CHECKED,
     ELIMINATE_LOADS,
     UNTAG_PHIS,
     FOLD_CONSTANTS,
@@ -21,7 +22,6 @@ pub const PASSES: &[Step] = &[
     FOLD_CONSTANTS.if_loads_went(),
     NUMBER_VALUES.if_loads_went(),
     REMOVE_DEAD_CODE.if_loads_went(),
-    TRUNCATE_CHECKED,
     TYPE,
     ANALYSE_RANGES,
     TRUNCATE_FLOATS,
