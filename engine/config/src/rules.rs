@@ -97,6 +97,11 @@ rules! {
     LoopPeeling "loop-peeling" {
         PeelLoop "innermost",
     }
+    LoadElimination "load-elimination" {
+        ForwardField "field",
+        ForwardElement "element",
+        RedundantStore "redundant-store",
+    }
     PhiUntagging "phi-untagging" {
         UntagInt32 "int32",
         UntagFloat64 "float64",
@@ -114,11 +119,6 @@ rules! {
     ValueNumbering "value-numbering" {
         CommonValue "common-value",
         KnownCondition "known-condition",
-    }
-    LoadElimination "load-elimination" {
-        ForwardField "field",
-        ForwardElement "element",
-        RedundantStore "redundant-store",
     }
     EscapeAnalysis "escape-analysis" {
         ScalarReplacement "scalar-replacement",
