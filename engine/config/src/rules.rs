@@ -169,7 +169,6 @@ rules! {
     Deoptimiser "deoptimiser" {
         DeoptUnboxed "unboxed-int32",
         DeoptUnboxedDouble "unboxed-float64",
-        DeoptVirtual "virtual-object",
     }
     Regalloc "regalloc" {
         KeepAcrossCall "keep-across-call",

@@ -60,11 +60,7 @@ fn find_objects(context: &mut Context) -> (Objects, usize) {
     let mut variables = 0;
     for node in allocations {
         let Some(words) = objects.get_mut(&node) else { continue };
-        let is_in_state = |graph: &Graph| graph.states.iter().any(|state| state.nodes().any(|value| value == node));
-        if variables + words.len() <= MAX_VARIABLES
-            && (!is_in_state(context.graph) || context.allow(Rule::DeoptVirtual, node))
-            && context.allow(Rule::ScalarReplacement, node)
-        {
+        if variables + words.len() <= MAX_VARIABLES && context.allow(Rule::ScalarReplacement, node) {
             words.iter_mut().zip(variables..).for_each(|(word, variable)| word.2 = variable);
             variables += words.len();
         } else {
