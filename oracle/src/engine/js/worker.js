@@ -5,7 +5,8 @@
 
   function $print() {
     var text = arguments.length === 1 ? String(arguments[0]) : Array.prototype.map.call(arguments, String).join(" ");
-    lines.push(text + "\n");
+    // An uncaught exception ends a run of the file alone, but here its promise jobs still run.
+    if (ending === null) lines.push(text + "\n");
   }
 
   function $probed() {
