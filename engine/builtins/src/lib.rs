@@ -30,6 +30,7 @@ mod typed_array;
 
 use t8_runtime::Vm;
 
+pub use array::callbacks::finish_callback_loop;
 pub use buffer::{SharedBlock, detach_array_buffer, new_shared_array_buffer, set_can_block, shared_block};
 
 const FAMILIES: &[fn(&Vm)] = &[

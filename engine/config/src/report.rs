@@ -147,6 +147,7 @@ macro_rules! reasons {
 reasons! {
     NotASmi "not a Smi",
     NotANumber "not a Number",
+    NotABigInt "not a BigInt",
     NotAString "not a String",
     NotAnObject "not an object",
     WrongMap "wrong map",

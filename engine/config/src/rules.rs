@@ -63,6 +63,7 @@ rules! {
         Float64Arithmetic "float64-arithmetic",
         Bitwise "bitwise",
         Negation "negation",
+        BigIntArithmetic "bigint-arithmetic",
         StringConcat "string-concat",
         NumberCompare "number-compare",
         Equality "equality",
@@ -83,12 +84,14 @@ rules! {
         KnownCall "known-call",
         KnownConstruct "known-construct",
         MathCall "math",
+        BigIntCall "bigint-method",
         StringCall "string-method",
         ArrayCall "array-method",
         ArrayIteration "array-iteration",
         FunctionCall "call-and-apply",
     }
     Inlining "inlining" {
+        InlineCallback "array-callback",
         InlineCall "call",
         InlineConstructor "constructor",
         InlineAccessor "accessor",
@@ -165,6 +168,7 @@ rules! {
         LowerToBoolean "to-boolean",
         LowerStrictEqual "strict-equal",
         LowerAllocation "allocation",
+        LowerYoungStore "store-without-barrier",
     }
     Deoptimiser "deoptimiser" {
         DeoptUnboxed "unboxed-int32",

@@ -42,7 +42,7 @@ impl Builder<'_> {
         }
     }
 
-    fn allocate(&mut self, kind: Kind, flags: u8, bytes: usize) -> NodeId {
+    pub fn allocate(&mut self, kind: Kind, flags: u8, bytes: usize) -> NodeId {
         let cell = self.emit(Op::Allocate(bytes as u32, Kinds::of_cell(kind)), &[]);
         self.store_int(Field::Kind, cell, i32::from(flags) << (8 * FLAGS) | kind as i32);
         cell

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use t8_bytecode::{Bytecode, Const, Reg};
 use t8_config::{DeoptReason, Fault, Rule};
 use t8_ir::{BlockId, Field, Graph, Kinds, NodeId, Op, Site, Slot, State, StateId};
-use t8_runtime::{Fact, Gc, Shape, Shared, Value, Vm, Word};
+use t8_runtime::{CallbackLoop, Fact, Gc, Shape, Shared, Value, Vm, Word};
 
 /// The value of each register, and last of the accumulator.
 pub(crate) type Environment = Vec<NodeId>;
@@ -39,6 +39,8 @@ pub(crate) struct Activation {
     /// The loop whose first iteration has just been built.
     pub peeled: Option<u32>,
     pub failures: Failures,
+    /// Where the current bytecode is, if it is an inlined loop over an array.
+    pub callback_loop: Option<CallbackLoop<NodeId>>,
     /// The frame states of the current bytecode, once something has needed them.
     pub before: Option<StateId>,
     pub after: Option<StateId>,
@@ -61,6 +63,7 @@ impl Activation {
             open_loops: FxHashMap::default(),
             peeled: None,
             failures: Failures::default(),
+            callback_loop: None,
             before: None,
             after: None,
         }
@@ -72,7 +75,8 @@ impl Activation {
     }
 
     pub fn is_in_loop(&self) -> bool {
-        self.bytecode.liveness().loops().iter().any(|found| (found.header..found.end).contains(&self.pc))
+        self.callback_loop.is_some()
+            || self.bytecode.liveness().loops().iter().any(|found| (found.header..found.end).contains(&self.pc))
     }
 }
 
@@ -268,10 +272,11 @@ impl Builder<'_> {
     }
 
     fn new_state(&mut self, is_after: bool, receiver: Option<NodeId>) -> StateId {
-        let Activation { bytecode, pc, ref environment, closure_context, caller_state, .. } = self.frame;
+        let Activation { bytecode, pc, ref environment, closure_context, caller_state, callback_loop, .. } = self.frame;
+        let has_begun = is_after || callback_loop.is_some();
         let (liveness, instruction) = (bytecode.liveness(), bytecode.instructions[pc as usize]);
-        let live = liveness.live_in(pc + u32::from(is_after));
-        let handler = bytecode.handler_for(pc).filter(|_| is_after);
+        let live = liveness.live_in(pc + u32::from(has_begun));
+        let handler = bytecode.handler_for(pc).filter(|_| has_begun);
         let handler = handler.map(|handler| (liveness.live_in(handler.target), handler.context));
         let is_live = |register| match register {
             Reg::CALLEE => true,
@@ -283,11 +288,19 @@ impl Builder<'_> {
         };
         let registers = (0..bytecode.frame_size).map(Reg).filter(|&register| is_live(register));
         let mut values: SmallVec<_> = registers.map(|register| (Slot(register.0), self.get(register))).collect();
-        if live.contains_accumulator() && !(is_after && instruction.accumulator().is_written()) {
+        if live.contains_accumulator() && !(has_begun && instruction.accumulator().is_written()) {
             values.push((Slot::ACCUMULATOR, self.accumulator()));
         }
         values.extend(receiver.map(|receiver| (Slot::RECEIVER, receiver)));
+        values.extend(
+            callback_loop.into_iter().flat_map(CallbackLoop::into_parts).map(|part| (Slot::CALLBACK_LOOP, part)),
+        );
         self.graph.add_state(State { site: self.site(), is_after, values, parent: caller_state, objects: Vec::new() })
+    }
+
+    /// Only a limit on fuel, or a collection at every tick, can tell whether a tick happens.
+    pub fn counts_ticks(&self) -> bool {
+        self.vm.config.limits.fuel.is_some() || self.vm.config.gc_stress
     }
 
     /// Where the frame of a call from here goes.

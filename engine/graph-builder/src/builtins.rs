@@ -1,16 +1,20 @@
 //! Calls of the built-ins that have code of their own.
 
-use crate::builder::{Builder, Join};
+use crate::builder::{Builder, Join, Shapes};
 use crate::calls::Call;
 use crate::elements::contents;
 use crate::properties::shape_of;
 use t8_bytecode::Reg;
 use t8_config::{DeoptReason, Rule};
 use t8_ir::{CallKind, Checks, Field, Kinds, MathFunction, NodeId, Op};
-use t8_runtime::{BinaryOp, CacheEntry, ElementKind, Fact, Kind, KnownNative, Native, Value};
+use t8_runtime::{BinaryOp, CacheEntry, ElementKind, Fact, Gc, Kind, KnownNative, Native, Shape, Value};
 
 pub(crate) fn known(callee: Value) -> Option<KnownNative> {
     callee.data::<Native>()?.known.get()
+}
+
+fn entries_for(shapes: &[Gc<Shape>]) -> impl Iterator<Item = CacheEntry> {
+    shapes.iter().map(|&shape| CacheEntry { shape: Some(shape), ..CacheEntry::default() })
 }
 
 impl Builder<'_> {
@@ -30,6 +34,8 @@ impl Builder<'_> {
                 let inner = crate::calls::Call { callee: call.this, this: *this, arguments, new_target: None, offset };
                 self.call(inner, Rule::InlineCall)
             }),
+            (Callbacks(method), _) => self.callback_loop(method, call),
+            (AsIntN | AsUintN, &[bits, value]) => self.wrap_bigint(native == AsIntN, bits, value),
             (Push, &[_]) | (Pop, []) => self.array_method(native, call),
             (CharAt | CharCodeAt, &[index]) if takes_numbers(self) => self.character(native, call.this, index),
             (FromCharCode, &[unit]) if takes_numbers(self) => self.speculate(Rule::StringCall).then(|| {
@@ -114,22 +120,31 @@ impl Builder<'_> {
         Some(self.merge(join, result))
     }
 
-    fn array_method(&mut self, native: KnownNative, call: Call) -> Option<NodeId> {
-        let shapes = self.likely_shapes.get(&call.this)?.clone();
+    /// The shapes that a receiver likely has, if all are of dense arrays and guessing so has not failed here.
+    pub fn plain_array_shapes(&self, receiver: NodeId) -> Option<Shapes> {
+        let shapes = self.likely_shapes.get(&receiver)?;
         let is_plain = shapes
             .iter()
             .all(|shape| shape.kind() == Kind::Array && !shape.is_dictionary && shape.elements != ElementKind::Sparse);
         let has_failed = self.failed(DeoptReason::WrongMap) || self.failed(DeoptReason::OutOfBounds);
-        if !is_plain || has_failed || !self.vm.no_inherited_elements() || !self.speculate(Rule::ArrayCall) {
+        (is_plain && !has_failed).then(|| shapes.clone())
+    }
+
+    pub fn check_array(&mut self, array: NodeId, shapes: &[Gc<Shape>]) {
+        self.check_shapes(array, entries_for(shapes));
+    }
+
+    fn array_method(&mut self, native: KnownNative, call: Call) -> Option<NodeId> {
+        let shapes = self.plain_array_shapes(call.this)?;
+        if !self.vm.no_inherited_elements() || !self.speculate(Rule::ArrayCall) {
             return None;
         }
-        let entries = shapes.iter().map(|&shape| CacheEntry { shape: Some(shape), ..CacheEntry::default() });
         if native == KnownNative::Pop {
             let kind = shapes.iter().map(|shape| shape.elements).reduce(ElementKind::join)?;
-            self.check_shapes(call.this, entries);
+            self.check_array(call.this, &shapes);
             return Some(self.pop(call.this, kind));
         }
-        let groups = self.group(entries, |entry| contents(shape_of(entry).elements));
+        let groups = self.group(entries_for(&shapes), |entry| contents(shape_of(entry).elements));
         let may_widen = groups.len() > 1 || self.failed(DeoptReason::NotANumber);
         Some(self.by_shape(call.this, &groups, |this, entry| this.push(call, shape_of(entry).elements, may_widen)))
     }

@@ -8,7 +8,7 @@ use t8_config::{DeoptReason, Fault, Rule, Tier};
 use t8_ir::{CallKind, Field, InlinedFrame, Inputs, Kinds, NodeId, Op, Rep, Site};
 use t8_runtime::helpers::{CallSite, Helper};
 use t8_runtime::layout::{CLOSURE_CONTEXT, CLOSURE_SHARED};
-use t8_runtime::{CallTarget, Closure, Fact, Gc, Kind, Shared, Value, WellKnown};
+use t8_runtime::{CallTarget, Closure, Fact, Gc, Kind, KnownNative, Shared, Value, WellKnown};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a> {
@@ -55,7 +55,7 @@ impl Builder<'_> {
         })
     }
 
-    fn function_of(&self, callee: NodeId) -> Option<Gc<Shared>> {
+    pub fn function_of(&self, callee: NodeId) -> Option<Gc<Shared>> {
         let constant = self.graph.as_value(callee).and_then(|value| Some(value.data::<Closure>()?.shared));
         constant
             .or(self.closure_functions.get(&callee).copied())
@@ -126,7 +126,7 @@ impl Builder<'_> {
         }
     }
 
-    fn call_function(&mut self, call: Call, function: Gc<Shared>, rule: Rule) -> NodeId {
+    pub fn call_function(&mut self, call: Call, function: Gc<Shared>, rule: Rule) -> NodeId {
         let receiver = call.new_target.map(|_| call.this);
         if self.block.is_some() && self.is_worth_inlining(function) && self.allow(rule) {
             return self.inline(call, function, receiver);
@@ -188,7 +188,6 @@ impl Builder<'_> {
         if !function.is_linked()
             || !self.has_feedback
             || !matches!(function.kind, Normal | Arrow | Method | BaseConstructor | DerivedConstructor)
-            || function.is_helper(&self.vm.config)
             || Profile::of(function).never_optimise.get()
             || self.callers.len() >= depth
             || self.graph.frames.len() >= Site::MAX_FRAMES
@@ -236,8 +235,7 @@ impl Builder<'_> {
         self.set(Reg::NEW_TARGET, call.new_target.unwrap_or(undefined));
         self.set(Reg::THIS, call.this);
         self.enter_context(context);
-        // Only a limit on fuel, or a collection at every tick, can tell whether this tick happens.
-        if self.vm.config.limits.fuel.is_some() || self.vm.config.gc_stress {
+        if self.counts_ticks() {
             self.emit(Op::Tick, &[]);
         }
         self.walk(0);
@@ -254,7 +252,7 @@ impl Builder<'_> {
             match CallTarget::read(self.feedback(site.slot.0)) {
                 CallTarget::Nothing => false,
                 CallTarget::One(callee) if callee.kind() == Kind::Native => {
-                    crate::builtins::known(callee.into()).is_none()
+                    matches!(crate::builtins::known(callee.into()), None | Some(KnownNative::Callbacks(_)))
                 }
                 _ => true,
             }

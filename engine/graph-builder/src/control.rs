@@ -82,7 +82,7 @@ impl Builder<'_> {
         self.enter(Some(merged));
     }
 
-    fn goto(&mut self, target: BlockId) {
+    pub fn goto(&mut self, target: BlockId) {
         self.emit(Op::Goto, &[]);
         self.block.take().inspect(|&block| self.graph.connect(block, target));
     }
@@ -92,7 +92,7 @@ impl Builder<'_> {
         if values.iter().all(|&value| value == values[0]) { values[0] } else { self.new_phi(&values) }
     }
 
-    fn new_phi(&mut self, values: &[NodeId]) -> NodeId {
+    pub fn new_phi(&mut self, values: &[NodeId]) -> NodeId {
         let phi = self.graph.add(Op::Phi(Rep::Tagged), values, None, self.site());
         self.block.inspect(|&block| self.graph[block].phis.push(phi));
         phi
@@ -157,6 +157,15 @@ impl Builder<'_> {
         peels
     }
 
+    /// Carries on in the header of a new loop.
+    pub fn start_loop(&mut self) -> BlockId {
+        self.untouched_object = None;
+        let header = self.graph.add_block();
+        self.goto(header);
+        self.enter(Some(header));
+        header
+    }
+
     fn open_loop(&mut self, found: &Loop) {
         let bytecode = self.frame.bytecode;
         let failures = Profile::of(self.frame.function).failures(found.end);
@@ -165,10 +174,7 @@ impl Builder<'_> {
             let entry = self.emit_with(Op::LoopEntry, &[], Some(state));
             self.graph[entry].site = t8_ir::Site::new(self.frame.index, found.end);
         }
-        self.untouched_object = None;
-        let header = self.graph.add_block();
-        self.goto(header);
-        self.enter(Some(header));
+        let header = self.start_loop();
         // Contexts are pushed and popped in pairs, so only a copy for each iteration changes the one at the header.
         let body = &bytecode.instructions[found.header as usize..found.end as usize];
         let changes = |register| register != Reg::CONTEXT || body.contains(&Instruction::CloneContext);

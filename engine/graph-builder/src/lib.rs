@@ -5,8 +5,10 @@
 //! failed one can run the whole bytecode again in the interpreter.
 
 mod allocation;
+mod bigints;
 mod builder;
 mod builtins;
+mod callbacks;
 mod calls;
 mod control;
 mod conversions;

@@ -47,6 +47,9 @@ impl Builder<'_> {
                 .for_each(|operand| self.check_is(operand, Kinds::STRING, DeoptReason::NotAString));
             return Some(self.helper(Helper::Concat, &[left, right]));
         }
+        if seen == Seen::BIGINT {
+            return self.bigint_arithmetic(op, [left, right]);
+        }
         self.arithmetic(op, [left, right], seen)
     }
 
@@ -111,7 +114,11 @@ impl Builder<'_> {
         let (as_binary, right) = op.as_binary();
         let operands = [operand, self.value(right)];
         let seen = self.seen(slot, operands)?;
+        // The constant beside the operand counts as an int32.
+        let is_bigint = seen == Seen::BIGINT | Seen::INT && self.feedback(slot.0).get() == Seen::BIGINT.0;
         match op {
+            UnaryOp::ToNumeric if is_bigint => self.assume(operand, Kinds::BIGINT, DeoptReason::NotABigInt),
+            _ if is_bigint && op != UnaryOp::ToNumber => self.bigint_unary(as_binary, operand, right),
             UnaryOp::ToNumber | UnaryOp::ToNumeric => {
                 (seen.is_within(NUMBERS_AND_ODDBALLS) && self.speculate(Rule::Conversion)).then(|| {
                     let [number, _] = self.numbers(seen, operands);
@@ -135,6 +142,10 @@ impl Builder<'_> {
     pub fn compare(&mut self, comparison: Comparison, left: NodeId, right: NodeId, slot: Slot) -> Option<NodeId> {
         let operands = [left, right];
         let seen = self.seen(slot, operands);
+        if let Some(result) = (seen == Some(Seen::BIGINT)).then(|| self.compare_bigints(comparison, operands)).flatten()
+        {
+            return Some(result);
+        }
         let numeric = if comparison.is_equality() { NUMBERS } else { NUMBERS_AND_ODDBALLS };
         let condition = match seen.filter(|seen| seen.is_within(numeric)) {
             Some(seen) if self.speculate(Rule::NumberCompare) => self.compare_numbers(comparison, operands, seen),

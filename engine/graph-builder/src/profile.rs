@@ -14,8 +14,12 @@ pub struct Profile {
     pub discards: Cell<u32>,
     /// A compilation is under way in the background.
     pub is_compiling: Cell<bool>,
-    /// Too large, or barred by the script.
+    /// Too large, a helper, or barred by the script.
     pub never_optimise: Cell<bool>,
+    /// One of the harness's helpers, which no compiler may touch.
+    pub stays_interpreted: Cell<bool>,
+    /// It mentions `%OptimizeOsr`.
+    pub may_ask_for_osr: Cell<bool>,
     failures: RefCell<FxHashMap<u32, Failures>>,
 }
 

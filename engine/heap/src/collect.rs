@@ -1,13 +1,13 @@
 //! Marking and sweeping.
 
-use crate::space::{BLOCK_BYTES, Block, MAX_ALLOWANCE, MIN_ALLOWANCE, Space, Use};
-use crate::{Contents, Heap, Region};
+use crate::space::{BLOCK_BYTES, Block, Space, Use};
+use crate::{Contents, Extent, Heap, Region};
 use std::collections::VecDeque;
 use std::ops::Range;
 
 /// The block, index in it and offset in the region of the cell that holds the byte at `offset`.
 #[inline(always)]
-fn locate(blocks: &[Block], offset: usize) -> Option<(usize, usize, usize)> {
+pub(crate) fn locate(blocks: &[Block], offset: usize) -> Option<(usize, usize, usize)> {
     let index = offset / BLOCK_BYTES;
     let block = blocks.get(index)?;
     match block.usage {
@@ -20,6 +20,12 @@ fn locate(blocks: &[Block], offset: usize) -> Option<(usize, usize, usize)> {
         Use::Continues { first } => Some((first as usize, 0, first as usize * BLOCK_BYTES)),
         Use::Free => None,
     }
+}
+
+/// Whether the byte at `offset` is in a marked cell.
+#[inline]
+pub(crate) fn is_marked(blocks: &[Block], offset: usize) -> bool {
+    locate(blocks, offset).is_some_and(|(index, cell, _)| blocks[index].is_marked(cell))
 }
 
 /// The callee-saved registers and the stack pointer, which may hold the only pointer to a cell.
@@ -45,6 +51,11 @@ fn machine_state() -> ([usize; 12], usize) {
     (saved, stack_pointer)
 }
 
+fn addresses(words: &[usize]) -> Range<usize> {
+    let words = words.as_ptr_range();
+    words.start.expose_provenance()..words.end.addr()
+}
+
 #[inline(always)]
 fn prefetch(_address: usize) {
     // SAFETY: a hint, which cannot fault.
@@ -59,37 +70,40 @@ fn prefetch(_address: usize) {
 pub type MoreRoots<'a> = &'a mut dyn FnMut(&dyn Fn(usize) -> bool, &[usize]) -> Vec<usize>;
 
 impl Heap {
-    /// Frees every cell that neither `roots` nor the native stack below `stack_base` reaches.
+    /// Frees the cells within `extent` that neither `roots` nor the native stack below `stack_base` reaches.
     ///
     /// # Safety
-    /// The ranges are readable and word-aligned, and `stack_base` is in a caller's frame on this thread.
+    /// The ranges are readable and word-aligned, and `stack_base` is in a caller's frame on this thread. The extent
+    /// is full unless [`Heap::due_extent`] says otherwise.
     #[inline(never)]
-    pub unsafe fn collect(&self, roots: &[Range<usize>], stack_base: usize, more_roots: MoreRoots) {
+    pub unsafe fn collect(&self, extent: Extent, roots: &[Range<usize>], stack_base: usize, more_roots: MoreRoots) {
         let (registers, stack_pointer) = machine_state();
         let space = &mut *self.space.borrow_mut();
-        space.blocks.iter_mut().for_each(|block| block.marks.fill(0));
+        let mut pinned = self.generations.pinned.take();
+        if extent == Extent::Full {
+            space.blocks.iter_mut().for_each(|block| block.marks.fill(0));
+            pinned.clear();
+        }
         for run in &self.runs {
             run.next.set(0);
             run.end.set(0);
         }
-        let registers = registers.as_ptr_range();
-        let mut pending = roots.to_vec();
-        pending.extend([stack_pointer..stack_base, registers.start as usize..registers.end as usize]);
+        let mut pending = self.take_written(&space.blocks);
+        pending.extend_from_slice(roots);
+        pending.extend([stack_pointer..stack_base, addresses(&registers), addresses(&pinned)]);
         // SAFETY: by this function's contract.
         unsafe { self.mark(&mut space.blocks, pending, |_| {}) };
         let mut fresh = Vec::new();
         while let cells @ [_, ..] = &more_roots(&|address| self.is_marked(&space.blocks, address), &fresh)[..] {
-            let words = cells.as_ptr_range();
-            let pending = Vec::from_iter(std::iter::once(words.start as usize..words.end as usize));
             fresh.clear();
             // SAFETY: the range is that of a live slice of words.
-            unsafe { self.mark(&mut space.blocks, pending, |cell| fresh.push(cell)) };
+            unsafe { self.mark(&mut space.blocks, vec![addresses(cells)], |cell| fresh.push(cell)) };
         }
         if cfg!(asan) || self.scribbles.get() {
             self.poison_unmarked(&space.blocks);
         }
         sweep(space, &self.region);
-        self.allowance.set(space.live_bytes.clamp(MIN_ALLOWANCE, MAX_ALLOWANCE) as isize);
+        self.plan_next_collection(extent, space.live_bytes);
     }
 
     unsafe fn mark(&self, blocks: &mut [Block], mut pending: Vec<Range<usize>>, mut on_marked: impl FnMut(usize)) {
@@ -133,8 +147,7 @@ impl Heap {
     }
 
     fn is_marked(&self, blocks: &[Block], address: usize) -> bool {
-        locate(blocks, address.wrapping_sub(self.region.start() as usize))
-            .is_some_and(|(index, cell, _)| blocks[index].marks[cell / 64] >> (cell % 64) & 1 == 1)
+        is_marked(blocks, address.wrapping_sub(self.region.start() as usize))
     }
 
     /// The extent and contents of the cell around `address`, if that is in the heap.

@@ -1,6 +1,6 @@
 //! Pointers into the heap.
 
-use crate::{Contents, Heap};
+use crate::{CARD_REACH, Contents, Heap, cards};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -73,9 +73,19 @@ impl<T: Copy> Field<T> {
         self.0.get()
     }
 
-    /// Every store into a cell from Rust goes through here or [`GcArray`].
+    /// Every store into a cell from Rust goes through here or [`GcArray`], and so through the write barrier.
     #[inline(always)]
     pub fn set(&self, value: T) {
+        const { assert!(size_of::<T>() <= CARD_REACH) };
+        if size_of::<T>() >= size_of::<usize>() {
+            cards::dirty(self.0.as_ptr().addr());
+        }
+        self.0.set(value);
+    }
+
+    /// A store without the barrier: the value is no pointer, or nothing can have collected since the cell was made.
+    #[inline(always)]
+    pub fn set_unnoticed(&self, value: T) {
         self.0.set(value);
     }
 }
@@ -185,6 +195,7 @@ impl<T: Copy> GcArray<T> {
     /// The array is not used again through any other pointer.
     pub unsafe fn without_first(self) -> GcArray<T> {
         assert!(size_of::<T>() == 8 && self.len() > 1);
+        cards::dirty(self.items().addr());
         // SAFETY: the first item is as large as a header, and a pointer into a cell keeps all of it alive.
         unsafe {
             self.0.add(1).write([0, self.len() as u32 - 1]);
@@ -195,6 +206,7 @@ impl<T: Copy> GcArray<T> {
     /// Copies `count` items from `source`, which may be this array.
     pub fn copy_from(self, at: usize, source: GcArray<T>, from: usize, count: usize) {
         assert!(at + count <= self.len() && from + count <= source.len());
+        cards::dirty_range(self.items().wrapping_add(at).addr(), count * size_of::<T>());
         // SAFETY: both ranges are in bounds.
         unsafe { std::ptr::copy(source.items().add(from), self.items().add(at), count) };
     }

@@ -1,7 +1,8 @@
 //! Saving a heap and putting it back in place.
 
 use crate::Heap;
-use crate::space::{BLOCK_BYTES, CLASSES, MIN_ALLOWANCE, Run, Space};
+use crate::generations::{Generations, MIN_ALLOWANCE};
+use crate::space::{BLOCK_BYTES, CLASSES, Run, Space};
 
 pub struct Snapshot {
     base: usize,
@@ -36,6 +37,7 @@ impl Heap {
         // SAFETY: the bytes came from this same range.
         unsafe { std::ptr::copy_nonoverlapping(snapshot.bytes.as_ptr(), self.region.start(), snapshot.bytes.len()) };
         self.runs.clone_from(&snapshot.runs);
+        self.generations = Generations::default();
         self.allowance.set(MIN_ALLOWANCE as isize);
     }
 }

@@ -1,5 +1,7 @@
 //! Blocks, size classes and allocation.
 
+use crate::cards::Cards;
+use crate::generations::{Generations, MIN_ALLOWANCE};
 use crate::{Gc, Region, poison};
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -13,10 +15,6 @@ const CELL_SIZES: [u16; 27] = [
     3264, 4096, 5456, 8192,
 ];
 pub(crate) const CLASSES: usize = 2 * CELL_SIZES.len();
-/// Collections are at least this many bytes of allocation apart.
-pub(crate) const MIN_ALLOWANCE: usize = 4 << 20;
-/// And at most this many, so that what is allocated between two of them fits in the address space.
-pub(crate) const MAX_ALLOWANCE: usize = 512 << 20;
 
 static CLASS_OF_GRANULES: [u8; MAX_SMALL_BYTES / 16 + 1] = {
     let mut table = [0; MAX_SMALL_BYTES / 16 + 1];
@@ -67,6 +65,11 @@ impl Block {
     pub const FREE: Block =
         Block { usage: Use::Free, contents: Contents::Bytes, cell_bytes: 0, reciprocal: 0, marks: [0; 16] };
 
+    #[inline(always)]
+    pub fn is_marked(&self, cell: usize) -> bool {
+        self.marks[cell / 64] >> (cell % 64) & 1 == 1
+    }
+
     /// The first unmarked cells in a row at or after `from`.
     pub fn free_run(&self, from: usize) -> Option<Range<usize>> {
         let first = self.find(from, false);
@@ -116,6 +119,8 @@ pub struct Heap {
     /// The owner's countdown to its next poll, and where the heap puts the rest of it when it wants a poll now.
     pub countdown: Cell<i64>,
     pub countdown_set_aside: Cell<i64>,
+    pub(crate) cards: Cards,
+    pub(crate) generations: Generations,
     pub(crate) region: Region,
     pub(crate) space: RefCell<Space>,
     /// Whether a collection overwrites what it frees.
@@ -125,6 +130,9 @@ pub struct Heap {
 impl Heap {
     /// The offset of `countdown`, for compiled code.
     pub const COUNTDOWN_OFFSET: usize = std::mem::offset_of!(Heap, countdown);
+
+    /// The offset of the card table's address, for compiled code.
+    pub const CARDS_OFFSET: usize = std::mem::offset_of!(Heap, cards.table);
 
     /// A heap of at most 4 GB, so that the low half of a pointer identifies a cell.
     pub fn new(reserved_bytes: usize) -> Heap {
@@ -136,6 +144,8 @@ impl Heap {
             countdown: Cell::new(0),
             countdown_set_aside: Cell::new(0),
             scribbles: Cell::new(false),
+            cards: Cards::new(),
+            generations: Generations::default(),
             region: Region::reserve(reserved_bytes),
             space: RefCell::new(Space { blocks: Vec::new(), partial, free: Vec::new(), live_bytes: 0, untouched: 0 }),
         }
@@ -241,12 +251,17 @@ impl Heap {
             // SAFETY: the range is inside the region and holds no live cell.
             unsafe { self.region.start().add(offset).write_bytes(0, dirty) };
         }
-        self.charge(bytes);
+        self.spend(bytes);
         address
     }
 
     /// Brings the next collection nearer, as for memory that a cell owns outside the heap.
     pub fn charge(&self, bytes: usize) {
+        self.generations.charged.update(|charged| charged.saturating_add(bytes));
+        self.spend(bytes);
+    }
+
+    fn spend(&self, bytes: usize) {
         self.allowance.set(self.allowance.get() - bytes as isize);
         if self.wants_collection() {
             self.countdown_set_aside.set(self.countdown_set_aside.get() + self.countdown.replace(0));
@@ -279,7 +294,7 @@ impl Heap {
         poison::allow(start..start + self.space.borrow().untouched * BLOCK_BYTES);
     }
 
-    /// What the last collection found alive.
+    /// What the last collection left alive.
     pub fn live_bytes(&self) -> usize {
         self.space.borrow().live_bytes
     }

@@ -182,6 +182,8 @@ pub enum Op {
     Int32Min,
     Int32Max,
     CountLeadingZeros,
+    /// On words. Without checks it wraps; a shift is by a constant.
+    Int64(BinaryOp, Checks),
     Float64(BinaryOp),
     Math(MathFunction),
     /// `(string, index)`, in bounds.
@@ -190,6 +192,7 @@ pub enum Op {
     FromCharCode,
 
     CompareInt32(Comparison),
+    CompareInt64(Comparison),
     CompareFloat64(Comparison),
     /// Unsigned less-than.
     Below,
@@ -265,6 +268,7 @@ impl Op {
             | BoxBool
             | OddballToNumber
             | FromCharCode
+            | Int64(..)
             | Allocate(..)
             | Virtual(_)
             | Reserve
@@ -275,8 +279,8 @@ impl Op {
             Int32Constant(_) | UnboxInt32 | TruncateNumber | TruncateFloat64 | Float64ToInt32(_) | Clamp
             | Int32(..) | Int32Min | Int32Max | CountLeadingZeros | CharCodeAt => Rep::Int32,
             Float64Constant(_) | UnboxNumber | Int32ToFloat64 | Uint32ToFloat64 | Float64(_) | Math(_) => Rep::Float64,
-            BoolConstant(_) | CompareInt32(_) | CompareFloat64(_) | Below | Same | IsOneOf | Is(_) | StrictEqual
-            | ToBoolean | Not => Rep::Bool,
+            BoolConstant(_) | CompareInt32(_) | CompareInt64(_) | CompareFloat64(_) | Below | Same | IsOneOf
+            | Is(_) | StrictEqual | ToBoolean | Not => Rep::Bool,
             Check(_) | Store(_) | Tick | Heat(_) | LoopEntry | AssertType | Goto | Branch | Switch | Return
             | Deopt(_) | Unreachable => Rep::None,
         }
@@ -304,7 +308,7 @@ impl Op {
     pub fn number(self) -> u32 {
         use std::hash::BuildHasher;
         let detail = match self {
-            Op::Int32(op, _) | Op::Float64(op) => op as u8,
+            Op::Int32(op, _) | Op::Int64(op, _) | Op::Float64(op) => op as u8,
             Op::Math(function) => function as u8,
             Op::CompareInt32(comparison) | Op::CompareFloat64(comparison) => comparison as u8,
             _ => 0,
@@ -333,7 +337,7 @@ impl Op {
     pub fn is_guard(self) -> bool {
         match self {
             Op::Check(_) | Op::Float64ToInt32(_) => true,
-            Op::Int32(_, checks) => !checks.is_empty(),
+            Op::Int32(_, checks) | Op::Int64(_, checks) => !checks.is_empty(),
             _ => false,
         }
     }
@@ -384,7 +388,7 @@ impl Op {
             Op::Helper { helper, .. } => match helper {
                 Compare | InstanceOf | HasInPrototypeChain | In | Delete => Kinds::BOOLEAN,
                 Concat | ToString | TypeOf => Kinds::STRING,
-                CreateArrayLiteral | CreateConstantArray | CreateRest => Kinds::ARRAY,
+                CreateArrayLiteral | CreateConstantArray | CreateArrayOfLength | CreateRest => Kinds::ARRAY,
                 CreateEmptyObject | CreateObjectLiteral | CreateArguments => Kinds::OBJECT,
                 CreateClosure => Kinds::CLOSURE,
                 ToObject | ConvertReceiver | GetIterator | ConstructResult => Kinds::RECEIVER,

@@ -42,8 +42,8 @@ impl Display for Op {
             Op::Int32Constant(value) => write!(f, "{value}"),
             Op::Float64Constant(bits) => write!(f, "{:?}", f64::from_bits(bits)),
             Op::BoolConstant(value) => write!(f, "{value}"),
-            Op::Int32(op, checks) => {
-                write!(f, "Int32{op:?}")?;
+            Op::Int32(op, checks) | Op::Int64(op, checks) => {
+                write!(f, "Int{}{op:?}", if matches!(self, Op::Int32(..)) { 32 } else { 64 })?;
                 checks.iter_names().try_for_each(|(name, _)| write!(f, "[{}]", name.to_lowercase()))
             }
             Op::Float64ToInt32(checks) if checks.is_all() => f.write_str("Float64ToInt32[minus_zero]"),
@@ -78,6 +78,7 @@ impl Graph {
             _ = match slot {
                 Slot::ACCUMULATOR => write!(text, " acc={}", self.operand(node)),
                 Slot::RECEIVER => write!(text, " new={}", self.operand(node)),
+                Slot::CALLBACK_LOOP => write!(text, " loop={}", self.operand(node)),
                 Slot(index) => write!(text, " s{index}={}", self.operand(node)),
             };
         }

@@ -36,7 +36,7 @@ pub struct InlinedFrame {
     pub size: u32,
 }
 
-/// A register's number, or one of the two below.
+/// A register's number, or one of those below.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(pub u16);
 
@@ -44,6 +44,9 @@ impl Slot {
     pub const ACCUMULATOR: Slot = Slot(u16::MAX);
     /// The `this` of a `new` whose constructor is running.
     pub const RECEIVER: Slot = Slot(u16::MAX - 1);
+    /// Listed once for each part of the [`t8_runtime::CallbackLoop`] that the bytecode is in the middle of. Such a state
+    /// is "after" while the callback runs.
+    pub const CALLBACK_LOOP: Slot = Slot(u16::MAX - 2);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

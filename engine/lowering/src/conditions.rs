@@ -103,6 +103,10 @@ impl Lowering<'_> {
                     right,
                 )
             }
+            Op::CompareInt64(comparison) => {
+                let (left, right) = pair(self);
+                compare(comparison, Width::I64, left, right)
+            }
             Op::Below => {
                 let (left, right) = pair(self);
                 test32(Test::Below, left, right)

@@ -4,7 +4,7 @@ use crate::{
     Address, Binary, Block, Condition, Instruction, Label, Operand, Program, Storage, Test, Unary, Var, Width,
 };
 use t8_config::{Rewrites, Rule};
-use t8_ir::{Graph, Site, StateId};
+use t8_ir::{Graph, NodeId, Site, StateId};
 use t8_runtime::Value;
 use t8_runtime::layout::VM_PRESERVED_RESULT;
 
@@ -59,6 +59,8 @@ pub(crate) struct Lowering<'a> {
     pub is_cold: bool,
     /// The snapshot that the latest guard in this block of the graph made.
     pub last_snapshot: Option<(StateId, u32)>,
+    /// What has been allocated since anything could last have collected garbage.
+    pub young_cells: Vec<NodeId>,
 }
 
 impl Lowering<'_> {

@@ -90,7 +90,7 @@ impl std::ops::Not for Condition {
     }
 }
 
-/// On the width of its result. Shifts count modulo 32, and integer division must not trap.
+/// On the width of its result. Shifts count modulo that width. `Div` is for doubles, and `Rem` for `I32`s where it cannot trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
@@ -158,7 +158,7 @@ pub enum Instruction {
     /// Starts a block.
     Start(Label),
     Binary(Var, Binary, [Operand; 2]),
-    /// A signed 32-bit sum, difference or product that leaves the code if it overflows.
+    /// A signed sum, difference or product that leaves the code if it overflows.
     Checked(Var, Binary, [Operand; 2], ExitId),
     Unary(Var, Unary, Operand),
     /// The first operand if the condition holds, else the second.

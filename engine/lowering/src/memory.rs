@@ -4,7 +4,7 @@ use crate::emit::{Lowering, at, float, indexed, int, test, test32, test64};
 use crate::routines::routine;
 use crate::{Address, Argument, Binary, Instruction, Operand, Storage, Test, Unary, Width};
 use t8_config::Rule;
-use t8_ir::{Field, NodeId, Op, Rep};
+use t8_ir::{Field, Kinds, NodeId, Op, Rep};
 use t8_runtime::layout::*;
 use t8_runtime::{Heap, Str, TypedKind};
 
@@ -33,9 +33,15 @@ impl Lowering<'_> {
                 let value = self.input(node, self.graph[node].inputs.len() - 1);
                 let (value, address) = (self.with_canonical_nan(field, value), self.address(node, field));
                 self.store(storage(field), address, value);
+                if self.needs_barrier(node) {
+                    self.write_barrier(address);
+                }
                 return None;
             }
-            Op::Allocate(bytes, _) => self.allocate(bytes),
+            Op::Allocate(bytes, _) => {
+                self.young_cells.push(node);
+                self.allocate(bytes)
+            }
             Op::Reserve => {
                 let (elements, index) = (self.input(node, 1), self.input(node, 2));
                 let capacity = self.load(Storage::I32, at(elements, LENGTH));
@@ -70,6 +76,31 @@ impl Lowering<'_> {
             Field::Typed(kind) => indexed(base, self.input(node, 1), kind.size().ilog2() as u8, 0),
             _ => at(base, field.offset()),
         }
+    }
+
+    /// Whether a store could make an old cell point to a young one. The code's own constants are kept alive with it.
+    fn needs_barrier(&mut self, store: NodeId) -> bool {
+        let inputs = &self.graph[store].inputs;
+        let value = self.graph.op(inputs[inputs.len() - 1]);
+        value.rep() == Rep::Tagged
+            && value.kinds().intersects(Kinds::CELL)
+            && !value.is_constant()
+            && !(self.young_cells.iter().rev().take(16).any(|&cell| cell == inputs[0])
+                && self.allow(Rule::LowerYoungStore))
+    }
+
+    fn write_barrier(&mut self, Address { base, index, shift, offset }: Address) {
+        let mut place = self.unary(Unary::Narrow, base);
+        if let Some(index) = index {
+            let scaled = self.int32(Binary::ShiftLeft, Operand::Var(index), int(shift.into()));
+            place = self.int32(Binary::Add, place, scaled);
+        }
+        if offset as usize >= CARD_REACH {
+            place = self.int32(Binary::Add, place, int(offset));
+        }
+        let card = self.int32(Binary::ShiftRightLogical, place, int(CARD_SHIFT as i32));
+        let cards = self.load(Storage::I64, at(Operand::Vm, VM_CARDS));
+        self.store(Storage::U8, indexed(cards, card, 0, 0), int(1));
     }
 
     /// A NaN's payload could be taken for a tag when loaded, and would tell the tiers apart when stored.

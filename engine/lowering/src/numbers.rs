@@ -126,6 +126,8 @@ impl Lowering<'_> {
             }
             Op::Clamp => self.clamp(left),
             Op::Int32(op, checks) => self.int32_arithmetic(op, checks, left, right),
+            Op::Int64(op, checks) if checks.is_empty() => self.int64(machine_op(op), left, right),
+            Op::Int64(op, _) => self.checked(Width::I64, op, [left, right]),
             Op::Int32Min => self.select(Width::I32, test32(Test::Less, left, right), left, right),
             Op::Int32Max => self.select(Width::I32, test32(Test::Less, left, right), right, left),
             Op::CountLeadingZeros => self.unary(Unary::CountLeadingZeros, left),
@@ -237,10 +239,7 @@ impl Lowering<'_> {
         let result = match op {
             BinaryOp::Div => self.divide(checks, left, right),
             BinaryOp::Mod => self.remainder(left, right),
-            _ if checks.contains(Checks::OVERFLOW) => {
-                let exit = self.deopt(DeoptReason::Overflow);
-                self.define(Width::I32, |var| Instruction::Checked(var, machine_op(op), [left, right], exit))
-            }
+            _ if checks.contains(Checks::OVERFLOW) => self.checked(Width::I32, op, [left, right]),
             _ => self.int32(machine_op(op), left, right),
         };
         let is_skipped = op == BinaryOp::Mod && self.rewrites.planted(Fault::ModulusMinusZero);
@@ -253,6 +252,11 @@ impl Lowering<'_> {
             });
         }
         result
+    }
+
+    fn checked(&mut self, width: Width, op: BinaryOp, operands: [Operand; 2]) -> Operand {
+        let exit = self.deopt(DeoptReason::Overflow);
+        self.define(width, |var| Instruction::Checked(var, machine_op(op), operands, exit))
     }
 
     fn divide(&mut self, checks: Checks, left: Operand, right: Operand) -> Operand {

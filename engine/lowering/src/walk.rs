@@ -31,8 +31,16 @@ pub fn lower(graph: &Graph, linkage: Linkage, rewrites: &mut Rewrites) -> Progra
         linkage,
     };
     let results = vec![None; graph.nodes.len()];
-    let mut lowering =
-        Lowering { graph, rewrites, program, results, site: Site::default(), is_cold: false, last_snapshot: None };
+    let mut lowering = Lowering {
+        graph,
+        rewrites,
+        program,
+        results,
+        site: Site::default(),
+        is_cold: false,
+        last_snapshot: None,
+        young_cells: Vec::new(),
+    };
     let mut labels = vec![None; graph.blocks.len()];
     // A block that only passes control on is left out.
     let order: Vec<_> = graph.order.iter().copied().filter(|&block| passes_on(graph, block).is_none()).collect();
@@ -44,6 +52,7 @@ pub fn lower(graph: &Graph, linkage: Linkage, rewrites: &mut Rewrites) -> Progra
         if !is_continued {
             let label = lowering.label_of(&mut labels, block);
             lowering.start(label);
+            lowering.young_cells.clear();
         }
         lowering.last_snapshot = None;
         for &node in &graph[block].nodes {
@@ -115,6 +124,7 @@ impl Lowering<'_> {
                 self.memory(node)
             }
             Op::List | Op::Helper { .. } | Op::Call { .. } | Op::Catch | Op::Tick | Op::Heat(_) | Op::AssertType => {
+                self.young_cells.clear();
                 self.calling(node)
             }
             _ => Some(self.number(node)),

@@ -39,13 +39,13 @@ impl Emitter<'_> {
             Instruction::Binary(var, op, operands) if self.program.width(var) == Width::F64 => {
                 self.float(var, op, operands)
             }
-            Instruction::Binary(var, op @ (Binary::Div | Binary::Rem), [left, right]) => {
+            Instruction::Binary(var, Binary::Rem, [left, right]) => {
                 self.copy_to(RCX, right);
                 self.copy_to(RAX, left);
                 self.release_dead();
                 self.evict(RDX);
                 asm!(self.assembler; cdq; idiv ecx);
-                self.result(var, if op == Binary::Div { RAX } else { RDX });
+                self.result(var, RDX);
             }
             Instruction::Binary(var, op, [left, right]) => {
                 let (width, first) = (self.program.width(var), self.read(left, RAX));
@@ -57,9 +57,10 @@ impl Emitter<'_> {
                 self.move_register(result, working);
             }
             Instruction::Checked(var, op, [left, right], exit) => {
-                let second = self.immediate_or_register(Width::I32, right);
+                let width = self.program.width(var);
+                let second = self.immediate_or_register(width, right);
                 self.copy_to(RAX, left);
-                self.integer(op, Width::I32, RAX, second);
+                self.integer(op, width, RAX, second);
                 self.exit_if(OVERFLOW.0, exit);
                 self.result(var, RAX);
             }
@@ -139,9 +140,11 @@ impl Emitter<'_> {
     fn integer(&mut self, op: Binary, width: Width, left: u8, right: Result<i32, u8>) {
         macro_rules! shift {
             ($op:ident) => {
-                match right {
-                    Ok(count) => asm!(self.assembler; $op Rd(left), (count & 31) as i8),
-                    Err(count) => asm!(self.assembler; mov ecx, Rd(count); $op Rd(left), cl),
+                match (width, right) {
+                    (Width::I32, Ok(count)) => asm!(self.assembler; $op Rd(left), (count & 31) as i8),
+                    (Width::I32, Err(count)) => asm!(self.assembler; mov ecx, Rd(count); $op Rd(left), cl),
+                    (_, Ok(count)) => asm!(self.assembler; $op Rq(left), (count & 63) as i8),
+                    (_, Err(count)) => asm!(self.assembler; mov ecx, Rd(count); $op Rq(left), cl),
                 }
             };
         }
@@ -151,8 +154,10 @@ impl Emitter<'_> {
             (Binary::And, _) => integer!(self, and, width, left, right),
             (Binary::Or, _) => integer!(self, or, width, left, right),
             (Binary::Xor, _) => integer!(self, xor, width, left, right),
-            (Binary::Mul, Ok(factor)) => asm!(self.assembler; imul Rd(left), Rd(left), factor),
-            (Binary::Mul, Err(factor)) => asm!(self.assembler; imul Rd(left), Rd(factor)),
+            (Binary::Mul, Ok(factor)) if width == Width::I32 => asm!(self.assembler; imul Rd(left), Rd(left), factor),
+            (Binary::Mul, Err(factor)) if width == Width::I32 => asm!(self.assembler; imul Rd(left), Rd(factor)),
+            (Binary::Mul, Ok(factor)) => asm!(self.assembler; imul Rq(left), Rq(left), factor),
+            (Binary::Mul, Err(factor)) => asm!(self.assembler; imul Rq(left), Rq(factor)),
             (Binary::ShiftLeft, _) => shift!(shl),
             (Binary::ShiftRight, _) => shift!(sar),
             (Binary::ShiftRightLogical, _) => shift!(shr),

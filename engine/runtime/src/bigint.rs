@@ -8,8 +8,8 @@ use std::cmp::Ordering;
 #[repr(C)]
 pub struct BigInt {
     header: Header,
-    /// The magnitude, unless the value fits in `low`.
-    digits: Option<GcArray<u32>>,
+    /// The magnitude, unless the value fits in `low`. With it, the header's flags give the sign.
+    pub(crate) digits: Option<GcArray<u32>>,
     /// The low 64 bits in two's complement.
     pub low: i64,
 }
@@ -48,7 +48,7 @@ impl BigInt {
 impl Vm {
     #[inline]
     pub fn bigint_from_i64(&self, low: i64) -> Gc<BigInt> {
-        self.heap.allocate(BigInt { header: Header::new(Kind::BigInt, u8::from(low < 0), 0), digits: None, low })
+        self.heap.allocate(BigInt { header: Header::new(Kind::BigInt, 0, 0), digits: None, low })
     }
 
     pub fn new_bigint(&self, value: &Big) -> JsResult<Gc<BigInt>> {

@@ -189,7 +189,7 @@ impl Cache {
     }
 }
 
-/// One table of entries for all the sites that have met too many shapes. Emptied at each collection.
+/// One table of entries for all the sites that have met too many shapes. Emptied at each full collection.
 pub(crate) struct MegamorphicCache {
     rows: Box<[Field<(u64, CacheEntry)>]>,
     filled: std::cell::RefCell<Vec<u16>>,
@@ -200,6 +200,13 @@ impl MegamorphicCache {
 
     pub fn new() -> MegamorphicCache {
         MegamorphicCache { rows: (0..Self::ROWS).map(|_| Field::default()).collect(), filled: Default::default() }
+    }
+
+    /// The addresses of the rows in use.
+    pub fn roots(&self) -> Vec<std::ops::Range<usize>> {
+        let rows = self.filled.borrow();
+        let rows = rows.iter().map(|&row| self.rows[usize::from(row)..][..1].as_ptr_range());
+        rows.map(|row| row.start.expose_provenance()..row.end.addr()).collect()
     }
 
     pub fn clear(&self) {

@@ -5,6 +5,8 @@ use crate::ephemerons::{IsMarked, Tracer};
 use crate::helpers::CallSite;
 use crate::{CallTarget, Closure, Ephemerons, External, Gc, Shared, Value, Vm};
 use t8_bytecode::{Reg, Slot};
+use t8_config::Ending;
+use t8_heap::Extent;
 
 impl Vm {
     /// A collection that a script asked for, in which having been called keeps no closure alive.
@@ -49,22 +51,44 @@ impl Vm {
         (0..WORDS).for_each(|slot| self.stack_top.set(Reg(slot), Value::UNDEFINED));
     }
 
+    /// A full collection.
     pub fn collect_garbage(&mut self) {
-        self.megamorphic.clear();
+        self.collect(Extent::Full);
+    }
+
+    /// A minor collection, unless the old generation has grown enough for a full one.
+    pub(crate) fn collect_what_is_due(&mut self) {
+        self.collect(self.heap.due_extent());
+    }
+
+    fn collect(&mut self, mut extent: Extent) {
+        let verifies = self.config.verify || self.config.gc_stress;
+        if verifies && let Err(offset) = self.heap.verify_barriers() {
+            let message = format!("a store at offset {offset} of an old cell had no write barrier");
+            _ = self.terminate(Ending::Assertion { rule: None, message });
+            extent = Extent::Full;
+        }
+        if extent == Extent::Full {
+            self.megamorphic.clear();
+        }
         self.heap.scribbles.set(self.config.gc_stress);
         let fields = std::ptr::from_mut(self).expose_provenance();
-        let roots = [fields..fields + size_of::<Vm>(), self.stack.start() as usize..self.stack_top.address()];
+        let mut roots = self.megamorphic.roots();
+        roots.extend([fields..fields + size_of::<Vm>(), self.stack.start() as usize..self.stack_top.address()]);
         let tables = self.ephemerons.get_mut();
         let cell_of = |table: &External<Ephemerons>| Value::from(*table).bits() as usize;
         let mut tracer = Tracer::new(tables);
         let mut kept_by_keys = |is_marked: IsMarked, fresh: &[usize]| tracer.advance(is_marked, fresh);
-        // SAFETY: both ranges are ours, and `Vm::new` was given this thread's stack base.
-        unsafe { self.heap.collect(&roots, self.native_stack_base, &mut kept_by_keys) };
+        // SAFETY: the ranges are ours, `Vm::new` was given this thread's stack base, and a minor collection is due.
+        unsafe { self.heap.collect(extent, &roots, self.native_stack_base, &mut kept_by_keys) };
         let heap = &self.heap;
         tables.retain(|table| heap.survived(cell_of(table)));
         tables.iter().for_each(|table| table.sweep(&|key| heap.survived(key)));
-        self.interned.get_mut().sweep(heap);
-        self.dependencies.get_mut().sweep(heap);
+        // These two pin what they are given.
+        if extent == Extent::Full {
+            self.interned.get_mut().sweep(heap);
+            self.dependencies.get_mut().sweep(heap);
+        }
         self.externals.get_mut().retain(|&(cell, _)| heap.survived(cell));
         self.linked.get_mut().retain(|function| heap.survived(function.address()));
         self.attached.get_mut().retain(|&(cell, _)| heap.survived(cell));
@@ -76,6 +100,9 @@ impl Vm {
             }
             alive && weak.target().is_some()
         });
+        if verifies {
+            heap.remember_contents();
+        }
         self.collections += 1;
     }
 }

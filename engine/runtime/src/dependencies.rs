@@ -19,6 +19,17 @@ pub enum Fact {
     PrototypeProperty(usize),
 }
 
+impl Fact {
+    /// The cell that the fact is about, if it is about one.
+    fn subject(self) -> Option<usize> {
+        match self {
+            Fact::InheritedKey(key) | Fact::InheritedValue(key) => Some(key.raw().bits() as usize),
+            Fact::GlobalCell(address) | Fact::PrototypeProperty(address) => Some(address),
+            Fact::PrototypeChains | Fact::NoInheritedElements => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dependent {
     Cache(Gc<Cache>),
@@ -36,11 +47,7 @@ pub(crate) struct Dependencies {
 
 impl Dependencies {
     pub fn sweep(&mut self, heap: &Heap) {
-        let alive = |fact: &Fact| match *fact {
-            Fact::InheritedKey(key) | Fact::InheritedValue(key) => heap.survived(key.raw().bits() as usize),
-            Fact::GlobalCell(address) | Fact::PrototypeProperty(address) => heap.survived(address),
-            Fact::PrototypeChains | Fact::NoInheritedElements => true,
-        };
+        let alive = |fact: &Fact| fact.subject().is_none_or(|address| heap.survived(address));
         self.breaks.retain(|fact, _| alive(fact));
         self.dependents.retain(|fact, dependents| {
             let mut seen = rustc_hash::FxHashSet::default();
@@ -71,6 +78,12 @@ impl Vm {
         let dependents = dependencies.dependents.entry(fact).or_default();
         if !dependents.iter().rev().take(4).any(|&recent| recent == dependent) {
             dependents.push(dependent);
+            let holder = match dependent {
+                Dependent::Cache(cache) => Some(cache.address()),
+                Dependent::Code(code) => Some(code.address()),
+                Dependent::MegamorphicCache => None,
+            };
+            fact.subject().into_iter().chain(holder).for_each(|address| self.heap.pin(address));
             self.heap.charge(size_of::<Dependent>());
         }
     }

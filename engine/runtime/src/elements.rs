@@ -175,7 +175,15 @@ impl Vm {
         let index = array.length();
         if value.is_hole() {
             self.resize_array(array, index + 1);
-        } else if !self.store_dense_element(array, index, value) {
+        } else {
+            self.put_element(array, index, value);
+        }
+    }
+
+    /// Defines an element of an array that is known to allow it.
+    #[inline]
+    pub(crate) fn put_element(&self, array: Obj, index: u32, value: Value) {
+        if !self.store_dense_element(array, index, value) {
             self.define_value(array, Key::index(index), value, Attributes::DEFAULT);
         }
     }

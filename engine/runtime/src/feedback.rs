@@ -37,7 +37,7 @@ impl Seen {
 
     #[inline(always)]
     pub fn record(self, slot: &Word) {
-        slot.set(slot.get() | self.0);
+        slot.set_unnoticed(slot.get() | self.0);
     }
 
     pub fn is_within(self, allowed: Seen) -> bool {

@@ -63,6 +63,7 @@ impl Vm {
             string.hash(self);
             string.mark_interned();
             table.insert(string);
+            self.heap.pin(string.address());
             string
         })
     }

@@ -1,10 +1,12 @@
 //! Byte offsets of the fields that machine code reads and writes.
 
 use crate::{
-    ArrayIterator, Cache, CacheEntry, Closure, Code, Context, GcArray, Generator, GlobalCell, Header, Heap, Object,
-    Shape, Shared, Value, Vm,
+    ArrayIterator, BigInt, Cache, CacheEntry, Closure, Code, Context, GcArray, Generator, GlobalCell, Header, Heap,
+    Object, Shape, Shared, Value, Vm,
 };
 use std::mem::offset_of;
+
+pub use t8_heap::{CARD_REACH, CARD_SHIFT};
 
 macro_rules! offsets {
     ($($name:ident = $offset:expr;)*) => { $(pub const $name: i32 = $offset as i32;)* };
@@ -19,6 +21,7 @@ offsets! {
     VM_PRESERVED_RESULT = offset_of!(Vm, preserved_result);
     VM_HEAP = offset_of!(Vm, heap);
     VM_COUNTDOWN = offset_of!(Vm, heap) + Heap::COUNTDOWN_OFFSET;
+    VM_CARDS = offset_of!(Vm, heap) + Heap::CARDS_OFFSET;
     VM_SINGLE_CHARACTERS = offset_of!(Vm, single_characters);
 
     KIND = offset_of!(Header, kind);
@@ -41,6 +44,10 @@ offsets! {
     SHARED_REALM = offset_of!(Shared, realm);
     SHARED_BUDGET = offset_of!(Shared, budget);
     CODE_VALID_MASK = offset_of!(Code, valid_mask);
+
+    BIGINT_DIGITS = offset_of!(BigInt, digits);
+    BIGINT_LOW = offset_of!(BigInt, low);
+    BIGINT_SIZE = size_of::<BigInt>();
 
     CONTEXT_PARENT = offset_of!(Context, parent);
     CONTEXT_SCOPE = offset_of!(Context, scope);

@@ -40,15 +40,20 @@ impl Vm {
         if left.is_none() {
             return Err(self.terminate(Ending::Limit(Limit::Fuel)));
         }
-        if self.config.gc_stress {
-            self.collect_garbage();
+        match self.config.gc_stress.then_some(self.collections % 2) {
+            Some(0) => self.collect_garbage(),
+            Some(_) => self.collect_what_is_due(),
+            None => {}
         }
         self.check_time_and_memory(0)
     }
 
     fn check_time_and_memory(&mut self, wanted_bytes: usize) -> JsResult<()> {
         self.require_running()?;
-        if self.heap.wants_collection() || !self.has_room_for(wanted_bytes) {
+        if self.heap.wants_collection() {
+            self.collect_what_is_due();
+        }
+        if !self.has_room_for(wanted_bytes) {
             self.collect_garbage();
             if !self.has_room_for(wanted_bytes) {
                 return Err(self.terminate(Ending::Limit(Limit::Heap)));
@@ -57,7 +62,8 @@ impl Vm {
         if self.config.limits.milliseconds.is_some_and(|limit| self.started.elapsed().as_millis() > limit.into()) {
             return Err(self.terminate(Ending::Limit(Limit::Time)));
         }
-        Ok(())
+        // The collector's verifier may have ended the run.
+        self.require_running()
     }
 
     pub(crate) fn has_room_for(&self, bytes: usize) -> bool {
@@ -71,7 +77,13 @@ impl Vm {
     /// Ends the run at the next tick, for an operation that cannot fail and has no room for its true result.
     #[cold]
     pub(crate) fn run_out_of_memory(&self) {
-        _ = self.terminate(Ending::Limit(Limit::Heap));
+        self.end_at_next_tick(Ending::Limit(Limit::Heap));
+    }
+
+    /// For code that has no way to fail.
+    #[cold]
+    pub fn end_at_next_tick(&self, ending: Ending) {
+        _ = self.terminate(ending);
         self.heap.charge(self.config.limits.heap_bytes);
     }
 

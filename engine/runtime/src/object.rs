@@ -170,7 +170,7 @@ impl Vm {
         assert!(values.len() == shape.property_count());
         let (inline, rest) = values.split_at(values.len().min(shape.inline_slots()));
         for (slot, &value) in inline.iter().enumerate() {
-            object.field(Location::Inline((size_of::<Object>() + 8 * slot) as i32)).set(value);
+            object.field(Location::Inline((size_of::<Object>() + 8 * slot) as i32)).set_unnoticed(value);
         }
         if !rest.is_empty() {
             object.slots.set(GcArray::from_slice(

@@ -22,6 +22,7 @@ impl Compiler<'_> {
                 emit!(this; mov rax, [feedback + 8 * at.0 as i32]; test rax, rax; jz =>slow);
                 emit!(this; cmp BYTE [rax + CELL_STATE], CellState::Mutable as i8; jne =>slow);
                 emit!(this; mov [rax + CELL_VALUE], acc);
+                this.write_barrier(CELL_VALUE);
             }),
             GetNamedProperty(object, _, cache) if self.allow(Rule::BaselineLoadField) => self.load_field(object, cache),
             SetNamedProperty(object, _, cache) | DefineNamedOwnProperty(object, _, cache)
@@ -105,13 +106,16 @@ impl Compiler<'_> {
             let other = this.defer(move |this| {
                 let not_adding = this.label();
                 this.unless_handler(Handler::AddInlineField, not_adding);
-                emit!(this; mov rcx, [rdx + CACHE_DATA]; mov [rax + OBJECT_SHAPE], rcx; jmp =>store; =>not_adding);
+                emit!(this; mov rcx, [rdx + CACHE_DATA]; mov [rax + OBJECT_SHAPE], rcx);
+                this.write_barrier(OBJECT_SHAPE);
+                emit!(this; jmp =>store; =>not_adding);
                 this.unless_handler(Handler::OutOfLineField, slow);
                 emit!(this; mov rax, [rax + OBJECT_SLOTS]; jmp =>store);
             });
             this.find_entry(object, cache, slow);
             this.unless_handler(Handler::InlineField, other);
-            emit!(this; =>store; mov ecx, [rdx + CACHE_OFFSET]; mov [rax + rcx], acc);
+            emit!(this; =>store; mov ecx, [rdx + CACHE_OFFSET]; add rax, rcx; mov [rax], acc);
+            this.write_barrier(0);
         });
     }
 
@@ -136,6 +140,7 @@ impl Compiler<'_> {
         self.with_slow_path(|this, slow| {
             let fits = this.label();
             let not_smi = this.defer(move |this| {
+                this.write_barrier(0);
                 emit!(this; cmp BYTE [rdi + SHAPE_ELEMENTS], ElementKind::Packed as i8; jae =>fits);
                 emit!(this; cmp BYTE [rdi + SHAPE_ELEMENTS], ElementKind::PackedDouble as i8; jb =>slow);
                 emit!(this; test acc, tag; jnz =>fits; jmp =>slow);

@@ -6,7 +6,7 @@ use t8_code::MachineCode;
 use t8_code::x64::{self, ARGUMENTS, Assembler, DynamicLabel, DynasmApi, DynasmLabelApi, RAX};
 use t8_config::{Rewrites, Rule};
 use t8_runtime::helpers::{CallSite, Destination, Effects, Generic, Helper, Source};
-use t8_runtime::layout::{CONTEXT_PARENT, CONTEXT_SLOTS, KIND};
+use t8_runtime::layout::{CARD_SHIFT, CONTEXT_PARENT, CONTEXT_SLOTS, KIND, VM_CARDS};
 use t8_runtime::{BinaryOp, Comparison, Gc, Kind, Shared, UnaryOp, Value};
 
 pub(crate) const ACCUMULATOR: u8 = 12;
@@ -125,12 +125,18 @@ impl<'a> Compiler<'a> {
         emit!(self; mov rax, [frame + slot(source)]; mov [frame + slot(target)], rax);
     }
 
+    /// For a store at `rax + offset`. It overwrites `rcx`.
+    pub fn write_barrier(&mut self, offset: i32) {
+        emit!(self; lea ecx, [rax + offset]; shr ecx, CARD_SHIFT as i8; add rcx, [vm + VM_CARDS]; mov BYTE [rcx], 1);
+    }
+
     fn context_slot(&mut self, index: u32, depth: u32, stores: bool) {
         emit!(self; mov rax, [frame + slot(Reg::CONTEXT)]);
         (0..depth).for_each(|_| emit!(self; mov rax, [rax + CONTEXT_PARENT]));
         let offset = CONTEXT_SLOTS + 8 * index as i32;
         if stores {
             emit!(self; mov [rax + offset], acc);
+            self.write_barrier(offset);
         } else {
             emit!(self; mov acc, [rax + offset]);
         }

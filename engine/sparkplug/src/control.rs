@@ -188,6 +188,8 @@ impl Compiler<'_> {
                 for saved in registers.iter().chain([Reg::CONTEXT]).map(slot) {
                     emit!(self; mov rcx, [frame + saved]; mov [rax + LIST_ITEMS + saved], rcx);
                 }
+                let end = registers.iter().chain([Reg::CONTEXT]).map(slot).max().unwrap_or(0);
+                (0..=end).step_by(CARD_REACH).for_each(|saved| self.write_barrier(LIST_ITEMS + saved));
                 self.return_accumulator();
             }
             ResumeGenerator(registers) => {

@@ -59,6 +59,8 @@ fn prepare(vm: &mut Vm, request: Request, code: Gc<Code>) -> Job {
         _ => None,
     });
     let references: Vec<_> = constants.chain(graph.frames.iter().map(|frame| frame.function)).collect();
+    // The code stores its constants without a write barrier, so they must outlive the next minor collection.
+    references.iter().for_each(|&bits| vm.heap.pin(bits as usize));
     code.references.set(Some(GcArray::from_slice(&vm.heap, &references, references.len(), 0)));
     Job::new(graph, runtime_calls::linkage(vm, code), &vm.config)
 }
@@ -108,11 +110,7 @@ fn enlist(code: Gc<Code>) {
 pub fn install(vm: &mut Vm, code: Gc<Code>, output: Result<Output, String>) {
     let Output { graph, program, emitted } = match output {
         Ok(output) => output,
-        Err(message) => {
-            _ = vm.terminate(Ending::Assertion { rule: None, message });
-            // The run ends at its next tick.
-            return vm.heap.charge(vm.config.limits.heap_bytes);
-        }
+        Err(message) => return vm.end_at_next_tick(Ending::Assertion { rule: None, message }),
     };
     let machine_code = MachineCode::install(&emitted.bytes);
     // SAFETY: the back end put the function there, and `code` owns the memory for as long as it can be entered.

@@ -14,7 +14,7 @@ use t8_graph_builder::Profile;
 use t8_ir::{NodeId, Rep, Site, Slot, State};
 use t8_lowering::{Exit, Place, Snapshot};
 use t8_runtime::helpers::Destination;
-use t8_runtime::{Code, Contents, Frame, Gc, JsResult, Thrown, Value, Vm};
+use t8_runtime::{CallbackLoop, Code, Contents, Frame, Gc, JsResult, Thrown, Value, Vm};
 
 /// A frame that has been written, and how it goes on.
 #[derive(Clone, Copy)]
@@ -24,6 +24,7 @@ struct Rebuilt {
     is_after: bool,
     accumulator: Value,
     receiver: Option<Value>,
+    callback_loop: Option<CallbackLoop<Value>>,
 }
 
 /// Reads the values of one snapshot. Nothing here can collect garbage.
@@ -80,7 +81,9 @@ fn rebuild(mut reader: Reader, details: &Optimised, snapshot: &Snapshot) -> Vec<
             is_after: state.is_after,
             accumulator: Value::UNDEFINED,
             receiver: None,
+            callback_loop: None,
         };
+        let mut loop_parts = Vec::new();
         (0..inlined.size).for_each(|register| frame.set(Reg(register as u16), Value::UNDEFINED));
         for (&(slot, _), bits) in state.values.iter().zip(&mut all_bits) {
             // SAFETY: a frame state lists only values.
@@ -88,9 +91,11 @@ fn rebuild(mut reader: Reader, details: &Optimised, snapshot: &Snapshot) -> Vec<
             match slot {
                 Slot::ACCUMULATOR => rebuilt.accumulator = value,
                 Slot::RECEIVER => rebuilt.receiver = Some(value),
+                Slot::CALLBACK_LOOP => loop_parts.push(value),
                 Slot(register) => frame.set(Reg(register), value),
             }
         }
+        rebuilt.callback_loop = loop_parts.try_into().ok().map(CallbackLoop::from_parts);
         for object in &state.objects {
             let cell = reader.objects.iter().find(|made| made.0 == object.node).map(|made| made.1);
             for (&(field, offset, _), bits) in object.fields.iter().zip(&mut all_bits) {
@@ -119,8 +124,8 @@ fn rebuild(mut reader: Reader, details: &Optimised, snapshot: &Snapshot) -> Vec<
 fn unwind(vm: &mut Vm, frames: &[Rebuilt], result: JsResult) -> JsResult<(u32, Value)> {
     let (&outer, inner) = frames.split_last().expect("a snapshot has a frame");
     // A copy on the native stack, where the collector sees it while the inner frames run.
-    let Rebuilt { frame, pc, is_after, accumulator, receiver } = std::hint::black_box(outer);
-    if !is_after {
+    let Rebuilt { frame, pc, is_after, accumulator, receiver, callback_loop } = std::hint::black_box(outer);
+    if !is_after && callback_loop.is_none() {
         return Ok((pc, accumulator));
     }
     let result = match inner.last() {
@@ -129,6 +134,13 @@ fn unwind(vm: &mut Vm, frames: &[Rebuilt], result: JsResult) -> JsResult<(u32, V
         None => result,
     };
     let result = result.and_then(|value| receiver.map_or(Ok(value), |this| vm.construct_result(value, this)));
+    let result = result.and_then(|answer| {
+        let Some(left) = callback_loop else { return Ok(answer) };
+        let method_size = left.frame_size.as_int().expect("a constant") as usize;
+        vm.stack_top = frame.offset(usize::from(frame.shared().frame_size.get()) + method_size);
+        t8_builtins::finish_callback_loop(vm, left, is_after.then_some(answer))
+    });
+    vm.stack_top = frame.offset(frame.shared().frame_size.get().into());
     match (result, Destination::of(frame.shared().bytecode().instructions[pc as usize])) {
         (Err(thrown), _) => vm.unwind(frame, pc, thrown),
         (Ok(value), Destination::Accumulator) => Ok((pc + 1, value)),

@@ -19,7 +19,7 @@ pub fn optimisers(vm: &Vm) -> impl Iterator<Item = Tier> + use<> {
     OPTIMISERS.into_iter().filter(move |&tier| thresholds.of(tier).is_some())
 }
 
-/// The heat at which a function is due for an optimiser. Each loss of its code doubles the wait for better feedback.
+/// The heat at which a function is due for an optimiser. Each loss of its code adds a longer wait for better feedback.
 fn threshold(vm: &Vm, function: Gc<Shared>, tier: Tier) -> Option<u64> {
     const MAX_DOUBLINGS: u32 = 6;
     let (profile, base) = (Profile::of(function), u64::from(vm.config.thresholds.of(tier)?));
@@ -46,9 +46,13 @@ pub fn request(vm: &Vm, function: Gc<Shared>, tier: Tier, frame: Option<Frame>, 
 }
 
 pub fn linked(vm: &mut Vm, function: Gc<Shared>) {
-    if Tier::ALL[1..].iter().all(|&tier| vm.config.thresholds.of(tier).is_none()) || function.is_helper(&vm.config) {
+    if Tier::ALL[1..].iter().all(|&tier| vm.config.thresholds.of(tier).is_none()) {
         return;
     }
+    let profile = Profile::of(function);
+    profile.stays_interpreted.set(function.is_helper(&vm.config));
+    profile.never_optimise.update(|never| never || profile.stays_interpreted.get());
+    profile.may_ask_for_osr.set(natives::may_ask_for_osr(vm, function));
     stress::start(vm);
     compile_baseline_if_due(vm, function);
     if let Some(tier) = due(vm, function, 1) {
@@ -66,10 +70,14 @@ fn take_stock(vm: &mut Vm, function: Gc<Shared>) {
     compile_baseline_if_due(vm, function);
 }
 
+/// The heat at which a function is due for Sparkplug, if it is still to get that code.
+fn baseline_threshold(vm: &Vm, function: Gc<Shared>) -> Option<u64> {
+    let is_wanted = function.baseline.get().is_none() && !Profile::of(function).stays_interpreted.get();
+    vm.config.thresholds.of(Tier::Sparkplug).filter(|_| is_wanted).map(u64::from)
+}
+
 fn compile_baseline_if_due(vm: &mut Vm, function: Gc<Shared>) {
-    let is_due =
-        vm.config.thresholds.of(Tier::Sparkplug).is_some_and(|wait| Profile::of(function).heat.get() >= wait.into());
-    if is_due && function.baseline.get().is_none() && !function.is_helper(&vm.config) {
+    if baseline_threshold(vm, function).is_some_and(|wait| Profile::of(function).heat.get() >= wait) {
         compile::baseline(vm, function);
     }
 }
@@ -77,9 +85,7 @@ fn compile_baseline_if_due(vm: &mut Vm, function: Gc<Shared>) {
 /// Sets the budget to last until the next threshold, but not so long that a loop misses code that is there for it.
 fn grant(vm: &Vm, function: Gc<Shared>) {
     let profile = Profile::of(function);
-    let baseline =
-        vm.config.thresholds.of(Tier::Sparkplug).filter(|_| function.baseline.get().is_none()).map(u64::from);
-    let waits = optimisers(vm).filter_map(|tier| threshold(vm, function, tier)).chain(baseline);
+    let waits = optimisers(vm).filter_map(|tier| threshold(vm, function, tier)).chain(baseline_threshold(vm, function));
     let until = |wait: u64| {
         wait.checked_sub(profile.heat.get()).filter(|&left| left > 0).unwrap_or(wait.max(Thresholds::FORCED.into()))
     };
@@ -87,7 +93,7 @@ fn grant(vm: &Vm, function: Gc<Shared>) {
         && due(vm, function, 1) > entry_tier(function)
         && !profile.is_compiling.get();
     let budget = match waits.map(until).min() {
-        _ if natives::may_ask_for_osr(vm, function) => 0,
+        _ if profile.may_ask_for_osr.get() => 0,
         _ if awaits_call => Thresholds::CALL_HEAT as i32 - 1,
         heat => heat.and_then(|heat| i32::try_from(heat - 1).ok()).unwrap_or(i32::MAX),
     };
@@ -118,9 +124,6 @@ fn compile_entry_if_due(vm: &mut Vm, frame: Frame) {
 
 pub fn hot_call(vm: &mut Vm, frame: Frame) {
     let function = frame.shared();
-    if function.is_helper(&vm.config) {
-        return function.budget.set(i32::MAX);
-    }
     take_stock(vm, function);
     compile_entry_if_due(vm, frame);
     grant(vm, function);
@@ -156,20 +159,17 @@ fn osr_code(function: Gc<Shared>, pc: u32) -> Option<Gc<Code>> {
 
 pub fn hot_loop(vm: &mut Vm, frame: Frame, pc: u32, running: Tier) -> Option<JsResult> {
     let function = frame.shared();
-    if function.is_helper(&vm.config) {
-        function.budget.set(i32::MAX);
-        return None;
-    }
     take_stock(vm, function);
 
-    let (asked, best) = (natives::take_osr_request(vm), osr_code(function, pc).map(|code| code.tier));
-    if let Some(tier) = asked.or(due_for_loop(vm, function)).filter(|&tier| Some(tier) > best) {
+    let (asked, mut best) = (natives::take_osr_request(vm), osr_code(function, pc));
+    if let Some(tier) = asked.or(due_for_loop(vm, function)).filter(|&tier| Some(tier) > best.map(|code| code.tier)) {
         compile::optimise(vm, request(vm, function, tier, Some(frame), Some(pc)), asked.is_none());
+        best = osr_code(function, pc);
     }
     grant(vm, function);
     let fits = |code: &Gc<Code>| frame.offset(Optimised::of(*code).stack_extent as usize) <= vm.stack_limit;
     let has_native_room = std::ptr::from_ref(&fits).addr() > vm.native_stack_middle();
-    if let Some(code) = osr_code(function, pc).filter(fits).filter(|_| has_native_room) {
+    if let Some(code) = best.filter(fits).filter(|_| has_native_room) {
         vm.statistics.tiers[code.tier as usize].osr_entries += 1;
         let result = code.entry.get()?(vm, frame);
         // The code may have been discarded meanwhile, and nothing else keeps it alive.

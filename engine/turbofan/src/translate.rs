@@ -137,8 +137,8 @@ impl Translator<'_> {
             Instruction::Scratch(_) => {
                 return Some(self.cursor.ins().stack_addr(I64, self.slot, 8 * self.layout.scratch as i32));
             }
-            Instruction::Checked(_, op, operands, _) => {
-                let [left, right] = self.pair(Width::I32, operands);
+            Instruction::Checked(var, op, operands, _) => {
+                let [left, right] = self.pair(self.program.width(var), operands);
                 let (result, overflows) = match op {
                     Binary::Add => self.cursor.ins().sadd_overflow(left, right),
                     Binary::Sub => self.cursor.ins().ssub_overflow(left, right),
@@ -230,11 +230,10 @@ impl Translator<'_> {
             (Binary::Add, Width::F64) => build.fadd(left, right),
             (Binary::Sub, Width::F64) => build.fsub(left, right),
             (Binary::Mul, Width::F64) => build.fmul(left, right),
-            (Binary::Div, Width::F64) => build.fdiv(left, right),
+            (Binary::Div, _) => build.fdiv(left, right),
             (Binary::Add, _) => build.iadd(left, right),
             (Binary::Sub, _) => build.isub(left, right),
             (Binary::Mul, _) => build.imul(left, right),
-            (Binary::Div, _) => build.sdiv(left, right),
             (Binary::Rem, _) => build.srem(left, right),
             (Binary::And, _) => build.band(left, right),
             (Binary::Or, _) => build.bor(left, right),

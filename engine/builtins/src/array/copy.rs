@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use t8_runtime::{Args, JsResult, Obj, Object, Value, Vm};
+use t8_runtime::{Args, CallbackMethod, JsResult, Obj, Object, Value, Vm};
 
 use super::indexed::{Indexed, check_length, set_length};
 use super::mutate::{splice_elements, splice_range};
-use super::{Species, create};
+use super::{Species, callbacks, create};
 use crate::define::Builtin;
 use crate::operations::{absolute_index, clamped_range, defined};
 
 pub fn install(prototype: Builtin) {
     prototype
         .method("concat", 1, concat)
-        .method("filter", 1, filter)
+        .method("filter", 1, |vm, args| callbacks::start::<false>(vm, args, CallbackMethod::Filter))
         .method("flat", 0, flat)
         .method("flatMap", 1, flat_map)
-        .method("map", 1, map)
+        .method("map", 1, |vm, args| callbacks::start::<false>(vm, args, CallbackMethod::Map))
         .method("slice", 2, |vm, args| {
             let source = Indexed::of(vm, args.this())?;
             let range = clamped_range(vm, args.get(0), args.get(1), source.length)?;
@@ -78,22 +78,6 @@ fn is_spreadable(vm: &mut Vm, value: Value) -> JsResult<bool> {
     declared.map_or_else(|| vm.is_array(value), |declared| Ok(declared.to_boolean()))
 }
 
-/// §23.1.3.8 Array.prototype.filter.
-fn filter(vm: &mut Vm, args: Args) -> JsResult {
-    let source = Indexed::of(vm, args.this())?;
-    vm.require_callable(args.get(0))?;
-    let (result, mut length) = (Species::of(vm, source.object)?.create(vm, 0)?, 0u64);
-    for index in 0..source.length {
-        if let Some(element) = source.get_present(vm, index)?
-            && source.call_back(vm, args, element, index)?.to_boolean()
-        {
-            vm.create_data_property(result, length, element)?;
-            length += 1;
-        }
-    }
-    Ok(result.into())
-}
-
 /// §23.1.3.13 Array.prototype.flat.
 fn flat(vm: &mut Vm, args: Args) -> JsResult {
     let source = Indexed::of(vm, args.this())?;
@@ -131,20 +115,6 @@ fn flatten(
         }
     }
     Ok(next)
-}
-
-/// §23.1.3.21 Array.prototype.map.
-fn map(vm: &mut Vm, args: Args) -> JsResult {
-    let source = Indexed::of(vm, args.this())?;
-    vm.require_callable(args.get(0))?;
-    let result = Species::of(vm, source.object)?.create(vm, source.length)?;
-    for index in 0..source.length {
-        if let Some(element) = source.get_present(vm, index)? {
-            let mapped = source.call_back(vm, args, element, index)?;
-            vm.create_data_property(result, index, mapped)?;
-        }
-    }
-    Ok(result.into())
 }
 
 /// §23.1.3.28 Array.prototype.slice, from step 11.

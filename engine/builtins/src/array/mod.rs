@@ -1,5 +1,6 @@
 //! The Array constructor (§23.1.1, §23.1.2).
 
+pub mod callbacks;
 mod copy;
 mod from_async;
 pub mod indexed;

@@ -14,29 +14,15 @@ pub fn install<const TYPED: bool>(vm: &Vm, prototype: Builtin) {
         let array = Indexed::this::<TYPED>(vm, args)?;
         method(vm, args, array)
     }
+    super::callbacks::install::<TYPED>(prototype);
     prototype
         .method("at", 1, |vm, args| run::<TYPED>(vm, args, at))
         .method("entries", 0, |vm, args| iterator::create::<TYPED>(vm, args, Yield::Entries))
-        .method("every", 1, |vm, args| {
-            run::<TYPED>(vm, args, |vm, args, array| Ok((!reaches(vm, args, array, Some(false))?).into()))
-        })
-        .method("find", 1, |vm, args| run::<TYPED>(vm, args, find::<false, false>))
-        .method("findIndex", 1, |vm, args| run::<TYPED>(vm, args, find::<false, true>))
-        .method("findLast", 1, |vm, args| run::<TYPED>(vm, args, find::<true, false>))
-        .method("findLastIndex", 1, |vm, args| run::<TYPED>(vm, args, find::<true, true>))
-        .method("forEach", 1, |vm, args| {
-            run::<TYPED>(vm, args, |vm, args, array| reaches(vm, args, array, None).map(|_| Value::UNDEFINED))
-        })
         .method("includes", 1, |vm, args| run::<TYPED>(vm, args, includes))
         .method("indexOf", 1, |vm, args| run::<TYPED>(vm, args, index_of))
         .method("join", 1, |vm, args| run::<TYPED>(vm, args, join))
         .method("keys", 0, |vm, args| iterator::create::<TYPED>(vm, args, Yield::Keys))
         .method("lastIndexOf", 1, |vm, args| run::<TYPED>(vm, args, last_index_of))
-        .method("reduce", 1, |vm, args| run::<TYPED>(vm, args, reduce::<false>))
-        .method("reduceRight", 1, |vm, args| run::<TYPED>(vm, args, reduce::<true>))
-        .method("some", 1, |vm, args| {
-            run::<TYPED>(vm, args, |vm, args, array| reaches(vm, args, array, Some(true)).map(Value::from))
-        })
         .method("toLocaleString", 0, |vm, args| run::<TYPED>(vm, args, to_locale_string))
         .method("values", 0, |vm, args| iterator::create::<TYPED>(vm, args, Yield::Values))
         .alias(vm.names.symbol_iterator, "values");
@@ -44,39 +30,10 @@ pub fn install<const TYPED: bool>(vm: &Vm, prototype: Builtin) {
 
 const NOT_FOUND: Value = Value::int(-1);
 
-fn indices<const BACKWARDS: bool>(length: u64) -> impl Iterator<Item = u64> {
-    (0..length).map(move |step| if BACKWARDS { length - 1 - step } else { step })
-}
-
 /// §23.1.3.1 Array.prototype.at.
 fn at(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
     let index = absolute_index(vm, args.get(0), array.length)? as u64;
     if index < array.length { array.get(vm, index) } else { Ok(Value::UNDEFINED) }
-}
-
-/// `every`, `some` and `forEach`: calls back for each element, and says whether it stopped at the answer `stop`.
-fn reaches(vm: &mut Vm, args: Args, array: Indexed, stop: Option<bool>) -> JsResult<bool> {
-    vm.require_callable(args.get(0))?;
-    for index in 0..array.length {
-        if let Some(element) = array.visit(vm, index)?
-            && Some(array.call_back(vm, args, element, index)?.to_boolean()) == stop
-        {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-/// §23.1.3.12.1 FindViaPredicate.
-fn find<const BACKWARDS: bool, const INDEX: bool>(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
-    vm.require_callable(args.get(0))?;
-    for index in indices::<BACKWARDS>(array.length) {
-        let element = array.get(vm, index)?;
-        if array.call_back(vm, args, element, index)?.to_boolean() {
-            return Ok(if INDEX { index.into() } else { element });
-        }
-    }
-    Ok(if INDEX { NOT_FOUND } else { Value::UNDEFINED })
 }
 
 /// The first of `elements` that strictly equals `wanted`, with a loop for each type.
@@ -144,23 +101,7 @@ fn last_index_of(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
     let last =
         if args.len() > 1 && array.length > 0 { absolute_index(vm, args.get(1), array.length)? } else { i64::MAX };
     let end = last.saturating_add(1).clamp(0, array.length as i64) as u64;
-    search(vm, array, indices::<true>(end), args.get(0))
-}
-
-/// §23.1.3.24 Array.prototype.reduce and §23.1.3.25 Array.prototype.reduceRight.
-fn reduce<const BACKWARDS: bool>(vm: &mut Vm, args: Args, array: Indexed) -> JsResult {
-    let callback = vm.require_callable(args.get(0))?;
-    let mut accumulator = args.values().get(1).copied();
-    for index in indices::<BACKWARDS>(array.length) {
-        let Some(element) = array.visit(vm, index)? else { continue };
-        accumulator = Some(match accumulator {
-            Some(so_far) => {
-                vm.call(callback, Value::UNDEFINED, &[so_far, element, index.into(), array.object.into()])?
-            }
-            None => element,
-        });
-    }
-    accumulator.ok_or_else(|| vm.type_error("Reduce of empty array with no initial value"))
+    search(vm, array, (0..end).rev(), args.get(0))
 }
 
 /// §23.1.3.18 Array.prototype.join.

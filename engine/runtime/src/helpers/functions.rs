@@ -187,6 +187,19 @@ pub extern "C" fn append_to_literal(vm: &mut Vm, array: Obj, value: Value) -> Js
     Ok(value)
 }
 
+/// The length is that of a dense array.
+pub extern "C" fn create_array_of_length(vm: &mut Vm, length: u32) -> Value {
+    let array = vm.new_array(&[]);
+    vm.resize_array(array, length);
+    array.into()
+}
+
+/// For an array that only optimised code has seen so far.
+pub extern "C" fn put_element(vm: &mut Vm, array: Obj, index: u32, value: Value) -> JsResult {
+    vm.put_element(array, index, value);
+    Ok(value)
+}
+
 pub extern "C" fn delete(vm: &mut Vm, object: Value, key: Value, strict: bool) -> JsResult {
     let (object, key) = (vm.to_object(object)?, vm.to_key(key)?);
     if strict { vm.delete_or_throw(object, key).map(|()| Value::TRUE) } else { vm.delete(object, key).map(Value::from) }

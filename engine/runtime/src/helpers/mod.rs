@@ -11,7 +11,7 @@ pub use generic::{CallSite, Destination, Generic, Source};
 pub enum Effects {
     /// At most allocates. Unused, it can go.
     None,
-    /// May throw, but runs no JavaScript and changes nothing that was there before.
+    /// May throw, but runs no JavaScript and changes nothing that JavaScript could see before.
     Throws,
     /// May do anything.
     Any,
@@ -44,6 +44,7 @@ helpers! {
         CreateObjectLiteral create_object_literal,
         CreateArrayLiteral create_array_literal,
         CreateConstantArray create_constant_array,
+        CreateArrayOfLength create_array_of_length,
         CreateArguments create_arguments,
         CreateRest create_rest,
         CreateList create_list,
@@ -64,6 +65,7 @@ helpers! {
         Poll poll,
         ToObject to_object,
         Concat concat,
+        PutElement put_element,
         ConstructResult construct_result,
     }
     Any {

@@ -1,0 +1,126 @@
+//! The two generations. Marks are sticky: a cell that has survived a collection keeps its mark and is old, and a minor
+//! collection traces only from the roots and from the old cells that were written to.
+
+use crate::cards::{self, CARD_BYTES, CARD_REACH};
+use crate::collect::{is_marked, locate};
+use crate::space::{BLOCK_BYTES, Block, Use};
+use crate::{Contents, Heap};
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+/// Collections are at least this many bytes of allocation apart.
+pub(crate) const MIN_ALLOWANCE: usize = 1 << 20;
+/// And at most this many, so that what is allocated between two of them fits in the address space.
+const MAX_ALLOWANCE: usize = 256 << 20;
+
+/// Which cells a collection may free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// Those made since the last collection.
+    Minor,
+    Full,
+}
+
+#[derive(Default)]
+pub(crate) struct Generations {
+    /// How many old bytes make a full collection due; zero before the first.
+    full_at: Cell<usize>,
+    /// Memory outside the heap that cells have taken since the last full collection.
+    pub charged: Cell<usize>,
+    pub pinned: RefCell<Vec<usize>>,
+    /// For the verifier: the heap's words as the last collection left them.
+    shadow: RefCell<Vec<usize>>,
+}
+
+impl Heap {
+    /// The extent that the next collection should have.
+    pub fn due_extent(&self) -> Extent {
+        let Generations { full_at, charged, .. } = &self.generations;
+        let has_room = self.live_bytes().saturating_add(charged.get()) < full_at.get();
+        if has_room && self.cards.are_complete() { Extent::Minor } else { Extent::Full }
+    }
+
+    /// Keeps a cell alive until the next full collection, so that a weak table which holds it need not be swept before.
+    #[inline]
+    pub fn pin(&self, address: usize) {
+        if self.generations.full_at.get() > 0 {
+            self.generations.pinned.borrow_mut().push(address);
+        }
+    }
+
+    pub(crate) fn plan_next_collection(&self, finished: Extent, live_bytes: usize) {
+        if finished == Extent::Full {
+            self.generations.full_at.set(live_bytes + (live_bytes * 3 / 4).clamp(MIN_ALLOWANCE, MAX_ALLOWANCE));
+            self.generations.charged.set(0);
+        }
+        // Each collection passes over every block and some tables, which this spreads over enough allocation.
+        self.allowance.set((live_bytes / 4).clamp(MIN_ALLOWANCE, MAX_ALLOWANCE) as isize);
+    }
+
+    /// Cleans every card, and gives the parts of marked cells that the dirty ones stand for.
+    pub(crate) fn take_written(&self, blocks: &[Block]) -> Vec<Range<usize>> {
+        self.cards.begin_cleaning();
+        let (base, mut written) = (self.region.start() as usize, Vec::<Range<usize>>::new());
+        for (index, block) in blocks.iter().enumerate() {
+            let whole = if let Use::Continues { first } = block.usage { &blocks[first as usize] } else { block };
+            let may_matter = whole.contents == Contents::Pointers && whole.marks != Block::FREE.marks;
+            for card in (index * BLOCK_BYTES..(index + 1) * BLOCK_BYTES).step_by(CARD_BYTES) {
+                let mut at = card;
+                let end = if cards::clean(base + card) && may_matter { card + CARD_BYTES } else { card };
+                while at < end
+                    && let Some((index, cell, start)) = locate(blocks, at)
+                {
+                    let cell_end = start + whole.cell_bytes as usize;
+                    if blocks[index].is_marked(cell) && at < cell_end {
+                        let part = base + at..base + cell_end.min(end + CARD_REACH);
+                        match written.last_mut() {
+                            Some(last) if last.end >= part.start => last.end = part.end,
+                            _ => written.push(part),
+                        }
+                    }
+                    at = if at < cell_end { cell_end } else { end };
+                }
+            }
+        }
+        written
+    }
+
+    fn words(&self, blocks: usize) -> impl Iterator<Item = usize> {
+        let base = self.region.start() as usize;
+        // SAFETY: the blocks are inside the region.
+        (base..base + blocks * BLOCK_BYTES).step_by(8).map(|address| unsafe { crate::peek(address) })
+    }
+
+    /// Records the heap for [`Heap::verify_barriers`]; to be called after each collection.
+    pub fn remember_contents(&self) {
+        let shadow = &mut *self.generations.shadow.borrow_mut();
+        shadow.clear();
+        shadow.extend(self.words(self.space.borrow().blocks.len()));
+    }
+
+    /// Checks that every old cell that has been made to point to a young one has a dirty card. The error is the offset
+    /// in its cell of a word that has none.
+    pub fn verify_barriers(&self) -> Result<(), usize> {
+        if !self.cards.are_complete() {
+            return Ok(());
+        }
+        let (blocks, base) = (&self.space.borrow().blocks, self.region.start() as usize);
+        let shadow = self.generations.shadow.borrow();
+        let words = (0..).step_by(8).zip(self.words(blocks.len()).zip(shadow.iter()));
+        // Two small numbers side by side can look like a pointer, but hardly like one to the start of a cell.
+        for (offset, (word, _)) in words.filter(|&(_, (word, &was))| word != was && word % 16 == 0) {
+            let Some((index, cell, start)) = locate(blocks, offset) else { continue };
+            let target = word.wrapping_sub(base);
+            let is_old_to_young = blocks[index].contents == Contents::Pointers
+                && blocks[index].is_marked(cell)
+                && locate(blocks, target).is_some()
+                && !is_marked(blocks, target);
+            let is_noted =
+                [offset, start.max(offset.saturating_sub(CARD_REACH))].into_iter().any(|at| cards::is_dirty(base + at));
+            if is_old_to_young && !is_noted && !self.generations.pinned.borrow().contains(&word) {
+                return Err(offset - start);
+            }
+        }
+        Ok(())
+    }
+}
