@@ -18,7 +18,7 @@ const BAD_FILE: u8 = 2;
 /// Does what the process's command line says.
 pub fn main() -> ExitCode {
     let (flags, inputs) = Flags::from_command_line();
-    ExitCode::from(t8::with_engine_stack(|| {
+    ExitCode::from(t8::switch_to_engine_stack(|| {
         // The process is about to end, which frees the heap faster than dropping it would.
         let mut engine = std::mem::ManuallyDrop::new(Engine::with_config(&flags.config()));
         let vm = engine.vm();

@@ -22,7 +22,7 @@ mod stack;
 pub use context::{Context, Error};
 pub use engine::Engine;
 pub use program::{Program, SyntaxError};
-pub use stack::with_engine_stack;
+pub use stack::{switch_to_engine_stack, with_engine_stack};
 pub use t8_bytecode::Source;
 pub use t8_config::*;
 pub use t8_runtime as runtime;
