@@ -9,14 +9,20 @@ const folder = process.argv[2];
 const globals = vm.constants && vm.constants.DONT_CONTEXTIFY;
 const names = fs.readdirSync(folder).sort();
 let printed = 0;
+let threw = 0;
 process.on("unhandledRejection", () => {});
 
 (function $next(index) {
-  if (index === names.length) return console.log(`${names.length} programs printed ${printed} characters`);
+  if (index === names.length) return console.log(`${names.length} programs printed ${printed} characters, and ${threw} threw`);
   const realm = vm.createContext(globals || {});
   realm.print = function $print(line) {
     printed += line.length;
   };
-  vm.runInContext(fs.readFileSync(path.join(folder, names[index]), "utf8"), realm);
+  const source = fs.readFileSync(path.join(folder, names[index]), "utf8");
+  try {
+    vm.runInContext(source, realm);
+  } catch {
+    threw++;
+  }
   setImmediate($next, index + 1);
 })(0);

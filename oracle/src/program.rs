@@ -13,6 +13,8 @@ pub const MAX_BRACKET_DEPTH: usize = 50_000;
 const COMPILE_IT: &str = "give the JavaScript that it compiles to";
 /// Functions whose names start with this print and compare, in a program that opens by declaring `$log`.
 pub const HELPER_PREFIX: &str = "$";
+/// A line that may follow the helpers, where they need nothing of what comes after it.
+const END_OF_HELPERS: &str = "\n// The program starts here.\n";
 
 /// A source text, and how an engine is given it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +71,12 @@ impl Program {
     pub fn has_helpers(&self) -> bool {
         let after_shebang = self.source.strip_prefix("#!").and_then(|rest| rest.split_once('\n'));
         after_shebang.map_or(&*self.source, |(_, rest)| rest).starts_with("var $log =")
+    }
+
+    /// The helpers, if they can be run as a script of their own, and the rest.
+    pub(crate) fn apart_from_helpers(&self) -> (&str, &str) {
+        let parts = self.has_helpers().then(|| self.source.split_once(END_OF_HELPERS));
+        parts.flatten().unwrap_or(("", &self.source))
     }
 
     /// Whether it may load other files, which are found relative to its origin.

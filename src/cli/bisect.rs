@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde_json::json;
 use std::path::PathBuf;
 use tierdiff_oracle::check::never_compiled;
-use tierdiff_oracle::compare::{Verdict, compare};
+use tierdiff_oracle::compare::{Difference, Verdict, compare};
 use tierdiff_oracle::engine::{Identity, Spec};
 use tierdiff_oracle::outline::hotter;
 use tierdiff_oracle::program::Program;
@@ -63,15 +63,11 @@ impl Bisect {
             }
             None => programs.push(Program::read(&self.finding)?),
         }
-        let needs_stress = stored.as_ref().is_none_or(|(_, finding)| finding.difference.failing.is_stressed());
-        let is_wanted = |mode: &Mode| needs_stress || !matches!(mode, Mode::MaglevDeopt | Mode::TurbofanDeopt);
-        let modes: Vec<Mode> = Mode::ALL.iter().copied().filter(is_wanted).collect();
-        let completes =
-            stored.as_ref().is_none_or(|(_, finding)| finding.difference.expected.ending == Ending::Completed);
+        let difference = stored.as_ref().map(|(_, finding)| &finding.difference);
         // Bugs come and go and come back, so each release is tried.
         let engines = self.engines.par_iter().filter(|_| !interrupt::requested());
         let mut releases =
-            engines.map(|name| self.try_release(name, &modes, &programs, completes)).collect::<Result<Vec<_>>>()?;
+            engines.map(|name| self.try_release(name, &programs, difference)).collect::<Result<Vec<_>>>()?;
         // Builds that cannot say their version stay in the order given.
         releases.sort_by(|first, second| first.order.cmp(&second.order));
         let wrong: Vec<&Identity> =
@@ -100,7 +96,9 @@ impl Bisect {
         Ok(Exit::Done)
     }
 
-    fn try_release(&self, name: &str, modes: &[Mode], programs: &[Program], completes: bool) -> Result<Release> {
+    fn try_release(&self, name: &str, programs: &[Program], difference: Option<&Difference>) -> Result<Release> {
+        let modes = &difference.map_or_else(|| Mode::ALL.to_vec(), modes_to_try);
+        let completes = difference.is_none_or(|difference| difference.expected.ending == Ending::Completed);
         let engine = options::open(&Spec { args: self.args.clone(), ..Spec::named(name) }, modes)?;
         let info = engine.info();
         let mut identity = info.identity.clone();
@@ -108,7 +106,12 @@ impl Bisect {
             identity.version = format!("at {name}");
         }
         let mut setups = self.file.check(&[]).setups(info);
-        setups.iter_mut().for_each(|setup| setup.twists.push(Twist::OwnProcess));
+        let needs_realm = difference.is_some_and(|difference| difference.failing.twists.contains(&Twist::NewRealm));
+        for setup in &mut setups {
+            setup.seed = setup.seed.wrapping_add(difference.map_or(0, |difference| difference.failing.seed));
+            // Calibration has started a worker for each mode, which will do where its realms are like the report's.
+            setup.twists.extend((info.workers_differ && !needs_realm).then_some(Twist::OwnProcess));
+        }
         let mut release =
             Release { order: version_numbers(&info.identity), identity, is_wrong: None, detail: String::new() };
         for program in programs {
@@ -132,6 +135,16 @@ impl Bisect {
         }
         Ok(release)
     }
+}
+
+/// The finding's own two modes. What one release's optimiser gets wrong, another release may leave to its other one.
+fn modes_to_try(difference: &Difference) -> Vec<Mode> {
+    let others: &[Mode] = match difference.failing.mode {
+        Mode::Reference | Mode::Interpreter | Mode::Baseline => &[],
+        _ if difference.failing.is_stressed() => &[Mode::MaglevDeopt, Mode::TurbofanDeopt],
+        _ => &[Mode::Maglev, Mode::Turbofan],
+    };
+    [&[difference.base.mode, difference.failing.mode], others].concat()
 }
 
 fn version_numbers(identity: &Identity) -> Vec<u64> {

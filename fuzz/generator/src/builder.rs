@@ -13,6 +13,8 @@ use std::rc::Rc;
 const ATTEMPTS: usize = 8;
 /// How many expressions a program has before the rest are variables and literals.
 const MOST_VALUES: u32 = 700;
+/// How many expressions a function has before the rest are shallow. Compile time grows faster than size.
+const ROOMY_SIZE: u32 = 40;
 /// How deep rules may nest, those of literals and their hooks included.
 const MOST_NESTING: u32 = 24;
 const MOST_USES: u32 = 1500;
@@ -73,6 +75,8 @@ pub struct Builder<'a> {
     /// The integers that the current function mentions, around which its arguments are drawn.
     pub constants: Vec<i64>,
     pub cost: u32,
+    /// How many expressions the current function has.
+    pub size: u32,
     /// How many more statements the current function may have.
     pub statements_left: u32,
     /// How often an operand is a variable. Where it seldom is, much is left to constant folding.
@@ -109,6 +113,7 @@ impl<'a> Builder<'a> {
             functions,
             constants,
             cost: 0,
+            size: 0,
             statements_left: 0,
             variable_chance,
             nesting: 0,
@@ -129,6 +134,8 @@ impl<'a> Builder<'a> {
         }
         self.cost += place.runs;
         self.values += 1;
+        self.size += 1;
+        let place = if self.size > ROOMY_SIZE { Place { depth: place.depth.min(1), ..place } } else { place };
         // A constant condition would leave half of the program dead.
         let atom_chance = match ty {
             Type::Bool => 4,

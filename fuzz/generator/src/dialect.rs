@@ -36,13 +36,17 @@ impl Dialect {
         probe.is_none_or(|probe| !self.missing.contains(probe))
     }
 
-    /// The share of programs that use `group`.
+    /// Whether programs that use `group` cost the engine its process.
+    pub(crate) fn is_costly(&self, group: &Group) -> bool {
+        self.costly_realm_changes && matches!(group.caveat, Some(Caveat::RealmWide))
+    }
+
+    /// The share of programs that use `group`, unless it is costly.
     pub(crate) fn percent(&self, group: &Group) -> u32 {
         match group.caveat {
             _ if !self.has(group.probe) => 0,
             Some(Caveat::Approximate) if !self.approximate => 0,
             Some(Caveat::OneEngine) if !self.one_engine => 0,
-            Some(Caveat::RealmWide) if self.costly_realm_changes => 1,
             _ => group.percent,
         }
     }

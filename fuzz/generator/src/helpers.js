@@ -35,4 +35,5 @@ function $run(f, calls, a, b, c) {
     }
   }
 }
-if (this.noDFG) [$show, $see, $run].forEach((helper) => this.noDFG(helper));
+if (this.noDFG) [$log, $show, $see, $run].forEach((helper) => this.noDFG(helper));
+// The program starts here.

@@ -8,6 +8,8 @@ use crate::types::{Type, Types};
 const ROLES: usize = 5;
 pub const FAVOURITES: usize = 24;
 const FAVOURITE_BOOST: u32 = 8;
+/// One program in this many uses a group that costs the engine its process, which is worth some twenty programs.
+const COSTLY_ODDS: usize = 500;
 
 pub struct Menu {
     /// For each type and role, the rules with their running total of weights.
@@ -22,6 +24,8 @@ impl Menu {
         // Rules that aim at one another are diluted by all the rest, so some programs have little else.
         let thinning = choices.one_of(&[1, 1, 1, 2, 2, 6]);
         let mut draw_group = |group: &Group| match dialect.percent(group) {
+            // Seldom, and then with enough weight to be worth it.
+            1.. if dialect.is_costly(group) => u32::from(choices.below(COSTLY_ODDS) == COSTLY_ODDS - 1) * 3,
             100 => 1,
             percent if group.is_numeric => u32::from(choices.percent(percent)) * choices.one_of(&[1, 1, 1, 3]),
             percent => u32::from(choices.percent(percent.div_ceil(thinning))) * choices.one_of(&[1, 1, 2, 3]),

@@ -13,22 +13,31 @@ const CALLEE_RESULTS: &[Type] = &[Int, Int, Num, Num, Val, Val, Bool, Obj, Arr];
 
 /// How many hot functions a program has, and the least and most statements of each. One deopt discards a whole
 /// function, so small ones keep more of their speculations; in large ones more features meet.
-const SIZES: &[(usize, usize, usize)] = &[(1, 5, 9), (1, 4, 6), (1, 4, 5), (1, 1, 3), (1, 1, 3), (1, 0, 2), (2, 0, 3)];
+const SIZES: &[(usize, usize, usize)] =
+    &[(1, 4, 8), (1, 3, 5), (1, 2, 4), (1, 1, 3), (1, 1, 3), (1, 1, 2), (1, 0, 2), (1, 0, 2), (2, 0, 2)];
+
+/// How many characters a program's functions have before they are wound up. Compile time follows their length, and
+/// would otherwise go mostly to the few programs that drew many long rules.
+const ROOMS: &[usize] = &[350, 450, 450, 550, 550, 650, 650, 1500];
+/// The results that a hot function has however long it is.
+const LEAST_RESULTS: usize = 3;
 
 impl Builder<'_> {
     pub fn program(mut self) -> Program {
         // Assigned twice, so that no compiler takes it for a constant.
         let mut lines = vec![Node::Word("let late = true;\nlate = false;")];
         for _ in 0..self.choices.between(5, 8) {
-            self.statements_left = 3;
+            (self.size, self.statements_left) = (0, 3);
             lines.extend(self.rule(Global, Role::Computed, Place::TOP_LEVEL));
         }
         let globals = self.scope.variables.iter().filter(|global| global.ty.fits(Out));
         let state = Node::between("$see(", Node::array(globals.map(|global| global.node.clone())), ");");
-        for _ in 0..self.choices.one_of(&[0, 0, 1, 1, 1, 2]) {
+        let mut room = self.choices.one_of(ROOMS);
+        for _ in 0..self.choices.one_of(&[0, 0, 0, 1, 1, 1, 1, 2]) {
             let returns = Some(self.choices.one_of(CALLEE_RESULTS)).filter(|&ty| self.menu.literals.contains(ty));
             let statements = self.choices.between(0, 2);
-            let (callee, text) = self.function(returns.unwrap_or(Val), statements, None);
+            let (callee, text) = self.function(returns.unwrap_or(Val), statements, None, room / 3);
+            room = room.saturating_sub(text.length() / 2);
             self.functions.push(callee);
             lines.push(text);
         }
@@ -37,11 +46,12 @@ impl Builder<'_> {
             lines.extend((index > 0).then_some(Node::Word("late = false;")));
             let suspends = self.menu.has(Await, Role::Computed).then_some(Await);
             let statements = self.choices.between(least, most);
-            let (function, text) = self.function(Out, statements, suspends);
+            let (function, text) = self.function(Out, statements, suspends, room / count);
             lines.push(text);
             // Only what the function mentions is worth passing to it or upsetting.
             let in_use = self.scope.in_use();
             let whole = std::mem::replace(&mut self.scope, in_use);
+            self.size = 0;
             self.rounds(&function, &mut lines);
             self.scope = whole;
             lines.push(state.clone());
@@ -54,11 +64,11 @@ impl Builder<'_> {
         Program { root, bytes_used: self.choices.position() }
     }
 
-    fn function(&mut self, returns: Type, statements: usize, suspends: Option<Type>) -> (Function, Node) {
+    fn function(&mut self, returns: Type, statements: usize, suspends: Option<Type>, room: usize) -> (Function, Node) {
         let mark = self.scope.mark();
         let name = self.fresh_name('f');
         self.constants.clear();
-        (self.cost, self.statements_left) = (0, statements as u32 + 3);
+        (self.cost, self.size, self.statements_left) = (0, 0, statements as u32 + 2);
         let parameters: Vec<Type> =
             (0..self.choices.one_of(&[2, 2, 3, 3, 3])).map(|index| self.parameter_type(index)).collect();
         let names: Vec<Node> = parameters.iter().map(|_| self.fresh_name('p')).collect();
@@ -70,6 +80,9 @@ impl Builder<'_> {
         let place = Place { blocks: 2, returns: Some(returns), suspends, strict, ..Place::TOP_LEVEL };
         let mut body = Vec::from_iter(strict.then_some(Node::Word("\"use strict\";")));
         for index in 0..statements {
+            if length(&body) > room / 2 {
+                break;
+            }
             let declares = index < 2 && returns == Out;
             body.extend(if declares { self.rule(Decl, Role::Computed, place) } else { self.statement(place) });
         }
@@ -79,6 +92,9 @@ impl Builder<'_> {
             let more = if statements < 4 { self.choices.between(3, 8) } else { self.choices.between(1, 3) };
             let mut results = vec![result];
             for _ in 0..more {
+                if results.len() >= LEAST_RESULTS && length(&body) + length(&results) > room {
+                    break;
+                }
                 let depth = self.choices.one_of(&[1, 1, 2]);
                 results.push(self.value(Out, Place { depth, ..place }));
             }
@@ -114,4 +130,8 @@ impl Builder<'_> {
         let can_make = self.menu.literals.contains(ty) || ty == Inst && self.scope.readable().contains(Ctor);
         if can_make { ty } else { Int }
     }
+}
+
+fn length(nodes: &[Node]) -> usize {
+    nodes.iter().map(Node::length).sum()
 }

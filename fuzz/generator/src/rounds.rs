@@ -37,7 +37,7 @@ impl Builder<'_> {
         }
         lines.push(run(function, 2, arguments));
         lines.extend(after);
-        let relearns = first == Role::Tame && self.choices.percent(30);
+        let relearns = first == Role::Tame && self.choices.percent(20);
         let arguments = self.arguments(function, Role::Edge);
         lines.push(run(function, if relearns { warm_up + 7 } else { 4 }, arguments));
         if self.choices.percent(25) {

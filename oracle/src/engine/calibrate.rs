@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use t8_config::Mode;
 
 /// Finely spaced where the answer decides how long each generated program warms up.
-const FORCED_CALLS: &[u32] = &[12, 18, 27, 40, 60, 90, 140, 1000, 30_000];
+const FORCED_CALLS: &[u32] = &[12, 15, 18, 22, 27, 40, 60, 90, 140, 1000, 30_000];
 /// Its deopt schedule has short gaps, so that a short program meets one.
 const STRESS_SEED: u64 = 1;
 /// All the modes start at once, and a busy machine must not make a tier seem missing.

@@ -57,7 +57,7 @@ pub fn read(path: &Path) -> Result<Family> {
         helper_flags: Vec::new(),
         deep_stack: None,
         evidence: if by_mode.is_empty() { Evidence::None } else { Evidence::Text { flags: file.proof_flags, by_mode } },
-        has_workers: false,
+        worker: None,
         as_in_worker: None,
         has_console: true,
         files: |_, _| vec![Word::Program],

@@ -1,6 +1,6 @@
 //! What there is to know about one kind of shell. A new outside engine is one more file that fills this in.
 
-use super::process::{Process, Stop};
+use super::process::{Process, Stop, Stream};
 use super::proof::Evidence;
 use super::{Identity, Suite, Word};
 use crate::program::Loading;
@@ -28,8 +28,8 @@ pub struct Family {
     pub helper_flags: Vec<String>,
     pub deep_stack: Option<String>,
     pub evidence: Evidence,
-    /// Whether it can run `js/worker.js`, given with `-e`.
-    pub has_workers: bool,
+    /// If it can run `js/worker.js`, given with `-e`, the stream on which that answers: the one without the log.
+    pub worker: Option<Stream>,
     /// Where [`super::Info::workers_differ`], the `-e` script that runs stdin in a realm like a worker's.
     pub as_in_worker: Option<&'static str>,
     pub has_console: bool,

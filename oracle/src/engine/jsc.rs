@@ -1,16 +1,23 @@
 //! JavaScriptCore's shell.
 
 use super::family::{Family, Forcing, PERIOD, ask, words};
+use super::process::Stream;
 use super::proof::{Event, Evidence, Log, Owner};
 use super::{Identity, Suite, Word};
 use crate::program::Loading;
 use anyhow::Result;
+use std::path::{Path, PathBuf};
 use t8_config::{Mode, Tier};
 
 const DFG_SWITCHES: &str = "useOSREntryToDFG useAccessInlining usePolymorphicAccessInlining usePolymorphicCallInlining \
     usePolyvariantDevirtualization useArityFixupInlining useIterationIntrinsics useArchitectureSpecificOptimizations";
 const FTL_SWITCHES: &str = "useOSREntryToFTL useLoopUnrolling useMovHintRemoval usePutStackSinking \
     useObjectAllocationSinking useValueRepElimination useB3TailDup useB3HoistLoopInvariantValues";
+/// DFG code that keeps exiting never gets hot, so it is compiled again at once. `--forceEagerCompilation` would
+/// overwrite these thresholds.
+const EAGER_FTL: &str = "--thresholdForJITAfterWarmUp=10 --thresholdForJITSoon=10 --thresholdForOptimizeSoon=20 \
+    --thresholdForOptimizeAfterWarmUp=20 --thresholdForOptimizeAfterLongWarmUp=20 --thresholdForFTLOptimizeSoon=1 \
+    --thresholdForFTLOptimizeAfterWarmUp=1 --osrExitCountForReoptimization=1";
 
 pub fn family(program: &str) -> Result<Family> {
     let listing = ask(program, &["--options"])?;
@@ -27,8 +34,10 @@ pub fn family(program: &str) -> Result<Family> {
     let stress = format!("--useOSRExitFuzz=true --verboseOSRExitFuzz=false --fireOSRExitFuzzAtOrAfter={PERIOD}");
     let log = Log { flags: words("--reportCompileTimes=true"), read, has_deopts: false };
     Ok(Family {
-        // The shell has no way to ask.
-        identity: Identity { name: "jsc".to_owned(), version: "(version unknown)".to_owned() },
+        identity: Identity {
+            name: "jsc".to_owned(),
+            version: packaged_version(program).unwrap_or_else(|| "(version unknown)".to_owned()),
+        },
         suite: Suite::JsTests,
         command: [vec![program.to_owned()], words("--useConcurrentJIT=false --validateOptions=true")].concat(),
         modes: vec![
@@ -41,19 +50,32 @@ pub fn family(program: &str) -> Result<Family> {
             ),
             Forcing::new(Mode::Maglev, "DFG", eager_dfg),
             Forcing::new(Mode::MaglevDeopt, "DFG", &format!("{eager_dfg} {stress}")),
-            Forcing::new(Mode::Turbofan, "FTL", "--forceEagerCompilation=true"),
+            Forcing::new(Mode::Turbofan, "FTL", EAGER_FTL),
             Forcing::new(Mode::Tiered, "all tiers", ""),
         ],
         switches: switches.concat(),
         helper_flags: Vec::new(),
         deep_stack: Some("--maxPerThreadStackUsage=7800000".to_owned()),
         evidence: Evidence::Log { in_worker: log.clone(), alone: log },
-        has_workers: true,
+        worker: Some(Stream::Stdout),
         as_in_worker: None,
         has_console: false,
         files,
         exception_prefix: Some("Exception: "),
     })
+}
+
+/// The shell cannot say its version, but Debian's package manager knows that of its own build.
+fn packaged_version(program: &str) -> Option<String> {
+    let folders = std::env::var_os("PATH")?;
+    let path = match program.contains('/') {
+        true => PathBuf::from(program),
+        false => std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file())?,
+    };
+    path.canonicalize().ok().filter(|path| path == Path::new("/usr/bin/jsc"))?;
+    let format = "--showformat=${db:Status-Status} ${source:Upstream-Version}\n";
+    let packages = ask("dpkg-query", &["--show", format, "libjavascriptcoregtk-*bin"]).ok()?;
+    packages.lines().find_map(|line| line.strip_prefix("installed ")).map(str::to_owned)
 }
 
 fn files(loading: Loading, pins: bool) -> Vec<Word> {

@@ -8,6 +8,9 @@ use std::thread::ThreadId;
 
 /// Enough for every mode and a few experiments; the least recently used goes first.
 const WORKERS_PER_THREAD: usize = 12;
+/// Without these, glibc hands a compiler's memory back to the system after each function and faults it in again.
+const KEEP_MEMORY: [(&str, &str); 3] =
+    [("MALLOC_TRIM_THRESHOLD_", "67108864"), ("MALLOC_MMAP_THRESHOLD_", "33554432"), ("MALLOC_TOP_PAD_", "1048576")];
 
 pub struct Worker {
     pub process: Process,
@@ -20,7 +23,7 @@ pub struct Worker {
 impl Worker {
     pub fn start(words: &[String]) -> Result<Worker> {
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]);
+        command.args(&words[1..]).envs(KEEP_MEMORY);
         let key = (std::thread::current().id(), words.to_vec());
         Ok(Worker { process: Process::spawn(command, Stdio::piped())?, runs: 0, holds: None, key })
     }

@@ -15,14 +15,25 @@ pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
 /// How long a run may go on once the user has asked to stop.
 const GRACE: Duration = Duration::from_millis(1500);
 const POLL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+/// Often enough that a log does not fill its pipe.
+const LOG_POLL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 
 pub struct Process {
     child: Child,
     stdin: Option<ChildStdin>,
     /// Stdout and stderr, while they are open.
     pipes: [Option<PipeReader>; 2],
+    /// Where a worker answers. Its other stream holds a log that is written a few bytes at a time, so nothing wakes
+    /// up for that.
+    pub answers_on: Option<Stream>,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
 }
 
 /// Why waiting for a process ended.
@@ -46,7 +57,14 @@ impl Process {
         rustix::io::ioctl_fionbio(&stdout, true)?;
         rustix::io::ioctl_fionbio(&stderr, true)?;
         stdin.as_ref().map(|stdin| rustix::io::ioctl_fionbio(stdin, true)).transpose()?;
-        Ok(Process { child, stdin, pipes: [Some(stdout), Some(stderr)], stdout: Vec::new(), stderr: Vec::new() })
+        Ok(Process {
+            child,
+            stdin,
+            pipes: [Some(stdout), Some(stderr)],
+            answers_on: None,
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+        })
     }
 
     /// Runs `command` to its end.
@@ -56,7 +74,7 @@ impl Process {
         Ok((process, stop))
     }
 
-    /// Sends `input`, and collects output until `answered` holds for stdout.
+    /// Sends `input`, and collects output until `answered` holds for the stream that has the answers.
     pub fn exchange(&mut self, mut input: &[u8], time: Duration, answered: impl Fn(&[u8]) -> bool) -> Result<Stop> {
         let start = Instant::now();
         self.stdout.clear();
@@ -72,7 +90,11 @@ impl Process {
             }
             let quiet = self.wait_for_pipes(!input.is_empty())?;
             self.drain()?;
-            if answered(&self.stdout) {
+            if answered(self.answer_and_log().0) {
+                // The log's last lines may have been written between the two reads.
+                if self.answers_on == Some(Stream::Stderr) {
+                    self.drain()?;
+                }
                 return Ok(Stop::Answered);
             }
             if quiet && let Some(status) = self.child.try_wait()? {
@@ -91,15 +113,27 @@ impl Process {
         }
     }
 
+    /// What it wrote to the stream that has the answers, and to the other.
+    pub fn answer_and_log(&self) -> (&[u8], &[u8]) {
+        match self.answers_on {
+            Some(Stream::Stderr) => (&self.stderr, &self.stdout),
+            _ => (&self.stdout, &self.stderr),
+        }
+    }
+
     /// Returns whether nothing happened, so that the process may be gone.
     fn wait_for_pipes(&self, writing: bool) -> Result<bool> {
-        let mut fds: Vec<PollFd> = self.pipes.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+        let (watched, timeout) = match self.answers_on {
+            Some(stream) => (&self.pipes[stream as usize..][..1], &LOG_POLL),
+            None => (&self.pipes[..], &POLL),
+        };
+        let mut fds: Vec<PollFd> = watched.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
         if fds.is_empty() {
             std::thread::sleep(Duration::from_micros(200));
             return Ok(true);
         }
         fds.extend(self.stdin.iter().filter(|_| writing).map(|stdin| PollFd::new(stdin, PollFlags::OUT)));
-        match poll(&mut fds, Some(&POLL)) {
+        match poll(&mut fds, Some(timeout)) {
             Err(rustix::io::Errno::INTR) => Ok(false),
             ready => Ok(ready? == 0),
         }

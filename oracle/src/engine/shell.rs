@@ -2,7 +2,7 @@
 
 use super::calibrate::calls_to_reach;
 use super::family::{self, Family, Forcing, PERIOD};
-use super::pool::Pool;
+use super::pool::{Pool, Worker};
 use super::process::{Process, Stop};
 use super::proof::{LOG_FILE, PROBED};
 use super::{CommandLine, Engine, Info, ModeInfo, Spec, Word, crash};
@@ -10,7 +10,7 @@ use crate::program::{Loading, Program};
 use crate::run::{Budget, Ending, Observation, Proof, Run, Setup, Twist, Way};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -25,7 +25,7 @@ pub const PINS_FILE: &str = "tierdiff-pins.js";
 
 const ANSWER: &str = "\n@tierdiff ";
 const OVERFLOWS: &[&str] = &["Maximum call stack size", "too much recursion"];
-/// Engines give up some optimisations for good once any realm has done one of these, so its worker is replaced.
+/// Engines give up some optimisations for good once any realm has done one of these, so it gets a worker of its own.
 const TAINTS: &[&str] = &[
     "Array.prototype[",
     "Object.prototype[",
@@ -128,13 +128,16 @@ impl Shell {
         let evidence = &self.family.evidence;
         words.extend(evidence.flags(setup.mode, true).cloned());
         words.extend(["-e".to_owned(), include_str!("js/worker.js").to_owned()]);
-        let mut worker = self.pool.take(&words)?;
+        let taints = setup.mode.tier() > Tier::Sparkplug && TAINTS.iter().any(|taint| program.source.contains(taint));
+        let mut worker = if taints { Worker::start(&words)? } else { self.pool.take(&words)? };
+        worker.process.answers_on = self.family.worker;
         let probed = (way == Way::Proven).then(|| evidence.probed(program, setup.mode, "$probed()")).flatten();
-        let request = ascii_json(probed.as_ref().unwrap_or(&program.source));
+        let probed = probed.map(|source| program.with_source(source));
+        let request = ascii_json(probed.as_ref().unwrap_or(program).apart_from_helpers())?;
         let start = Instant::now();
         let time = setup.budget.time().saturating_add(if worker.runs == 0 { START_UP } else { Duration::ZERO });
         let stop = worker.process.exchange(request.as_bytes(), time, |out| {
-            // More of the engine's log may follow the answer.
+            // A warning of the engine's may follow the answer.
             out.ends_with(b"\n")
                 && out.rsplit(|&byte| byte == b'\n').any(|line| line.starts_with(&ANSWER.as_bytes()[1..]))
         })?;
@@ -148,24 +151,23 @@ impl Shell {
             }
             _ => return Ok(Run::ended(worker.process.failure(&stop))),
         }
-        let stdout = String::from_utf8_lossy(&worker.process.stdout);
-        let (log, answer) = stdout.rsplit_once(ANSWER).context("the worker's answer is cut short")?;
+        let (answer, log) = worker.process.answer_and_log();
+        let answer = String::from_utf8_lossy(answer);
+        let (_, answer) = answer.rsplit_once(ANSWER).context("the worker's answer is cut short")?;
         let answer = answer.lines().next().unwrap_or_default();
         // Half of a surrogate pair is valid in JavaScript's JSON, but not in Rust's strings.
         let answer: Answer =
             serde_json::from_str(answer).or_else(|_| serde_json::from_str(&answer.replace("\\ud", "\\\\ud")))?;
         let mut run = Run { elapsed: start.elapsed(), ..Run::default() };
         if way == Way::Proven {
-            let log = format!("{log}\n{}", String::from_utf8_lossy(&worker.process.stderr));
+            let log = String::from_utf8_lossy(log);
             run.proof = evidence.proof(program, setup.mode, true, if answer.probed { PROBED } else { &log });
         }
         run.overflowed = mentions_overflow(&answer.output) || answer.threw.as_deref().is_some_and(mentions_overflow);
         let ending = answer.threw.map_or(Ending::Completed, |error| thrown(&error, &answer.output));
         run.seen = Observation { output: answer.output, ending, digest: None };
         worker.runs += 1;
-        let is_tainted =
-            setup.mode.tier() > Tier::Sparkplug && TAINTS.iter().any(|taint| program.source.contains(taint));
-        if worker.runs < RUNS_PER_WORKER && !is_tainted {
+        if worker.runs < RUNS_PER_WORKER && !taints {
             self.pool.put_back(worker);
         }
         Ok(run)
@@ -271,7 +273,7 @@ impl Engine for Shell {
 
     fn run(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
         let fits_worker = program.loading == Loading::Script && !setup.twists.contains(&Twist::OwnProcess);
-        if way != Way::Fresh && fits_worker && self.family.has_workers {
+        if way != Way::Fresh && fits_worker && self.family.worker.is_some() {
             self.in_worker(program, setup, way)
         } else {
             self.alone(program, setup, way)
@@ -323,11 +325,11 @@ fn mentions_overflow(text: &str) -> bool {
     OVERFLOWS.iter().any(|words| text.contains(words))
 }
 
-/// A JSON string on one line, in ASCII because the shells disagree on how stdin is encoded.
-fn ascii_json(text: &str) -> String {
-    let json = serde_json::Value::from(text).to_string();
+/// JSON on one line, in ASCII because the shells disagree on how stdin is encoded.
+fn ascii_json(value: impl Serialize) -> Result<String> {
+    let json = serde_json::to_string(&value)?;
     if json.is_ascii() {
-        return json + "\n";
+        return Ok(json + "\n");
     }
     let mut line = String::with_capacity(json.len());
     for unit in json.encode_utf16() {
@@ -336,5 +338,5 @@ fn ascii_json(text: &str) -> String {
             _ => _ = write!(line, "\\u{unit:04x}"),
         }
     }
-    line + "\n"
+    Ok(line + "\n")
 }

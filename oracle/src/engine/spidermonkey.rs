@@ -1,6 +1,7 @@
 //! SpiderMonkey's shell.
 
 use super::family::{Family, Forcing, ask};
+use super::process::Stream;
 use super::proof::Evidence;
 use super::{Identity, Suite, Word};
 use crate::program::Loading;
@@ -34,7 +35,7 @@ pub fn family(program: &str) -> Result<Family> {
             Mode::Baseline | Mode::Tiered => "inJit() === true",
             _ => "inIon() === true",
         }),
-        has_workers: true,
+        worker: Some(Stream::Stdout),
         as_in_worker: None,
         has_console: true,
         files,

@@ -1,6 +1,7 @@
 //! V8, as node 6 and later or as d8. Its flags move between releases, so each is taken from what the build lists.
 
 use super::family::{Family, Forcing, PERIOD, ask, words};
+use super::process::Stream;
 use super::proof::{Event, Evidence, LOG_FILE, Log, Owner};
 use super::shell::PINS_FILE;
 use super::{Identity, Suite, Word};
@@ -44,7 +45,8 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
         --minimum-invocations-after-ic-update=9 --invocation-count-for-maglev-osr=10",
     );
     let hot = if has("invocation-count-for-turbofan") {
-        "--invocation-count-for-turbofan=10 --invocation-count-for-osr=20"
+        // Any lower, and functions are compiled again for the few calls that follow their last deopt.
+        "--invocation-count-for-turbofan=15 --invocation-count-for-osr=20"
     } else if has("self-opt-count") {
         // In these releases a call spends much less of the budget.
         "--interrupt-budget=40 --self-opt-count=10"
@@ -95,7 +97,7 @@ pub fn family(program: &str, name: &str, version: &str, v8: &str) -> Result<Fami
             in_worker: Log { flags: words(&log), read: read_trace, has_deopts },
             alone: Log { flags: words(&code_log), read: read_code_log, has_deopts: major >= 6 && !has("log-deopt") },
         },
-        has_workers: true,
+        worker: Some(Stream::Stderr),
         as_in_worker: None,
         has_console: true,
         files: if name == "node" { node_files } else { d8_files },

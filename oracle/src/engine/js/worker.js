@@ -1,4 +1,5 @@
-// Reads programs from stdin, each a JSON string on one line, and runs each in a fresh realm.
+// Reads programs from stdin, and runs each in a fresh realm. Each is a line of JSON: its helpers, and the rest.
+// The answer goes to the stream on which the engine does not log.
 // Every function here is named with a `$`, so that its compilation is not taken for a program's.
 (function $worker(host) {
   var lines, ending, probed;
@@ -13,7 +14,7 @@
     probed = true;
   }
 
-  function $evaluate(realm, run, source) {
+  function $evaluate(realm, run, line) {
     lines = [];
     ending = null;
     probed = false;
@@ -21,7 +22,7 @@
     realm.console = { log: $print };
     realm.$probed = $probed;
     try {
-      run(source);
+      run.apply(null, JSON.parse(line));
     } catch (error) {
       try {
         ending = String(error);
@@ -43,8 +44,19 @@
     var chunk = host.Buffer.alloc(1 << 16);
     function $ignore() {}
     host.process.on("unhandledRejection", $ignore).on("rejectionHandled", $ignore);
-    // Opening the stream makes its pipe non-blocking, which would cut long answers and the engine's log short.
+    // Opening a stream makes its pipe non-blocking, which would cut long answers and the engine's log short.
     host.process.stdout._handle.setBlocking(true);
+    host.process.stderr._handle.setBlocking(true);
+    var realm, helpers, compiled;
+    // Most programs have the same helpers, whose bytecode belongs to no realm.
+    function $run(first, rest) {
+      if (first !== helpers) {
+        compiled = new vm.Script(first);
+        helpers = first;
+      }
+      compiled.runInContext(realm, { displayErrors: false });
+      vm.runInContext(rest, realm, { displayErrors: false });
+    }
     (function $next() {
       var line = "";
       while (line[line.length - 1] !== "\n") {
@@ -52,11 +64,11 @@
         if (size === 0) return;
         line += chunk.toString("ascii", 0, size);
       }
-      var realm = vm.createContext(plain || {});
-      $evaluate(realm, function $run(source) { vm.runInContext(source, realm, { displayErrors: false }); }, JSON.parse(line));
+      realm = vm.createContext(plain || {});
+      $evaluate(realm, $run, line);
       host.setImmediate(function $reply() {
         var bytes = host.Buffer.from($answer() + "\n");
-        for (var done = 0; done < bytes.length; ) done += fs.writeSync(1, bytes, done, bytes.length - done);
+        for (var done = 0; done < bytes.length; ) done += fs.writeSync(2, bytes, done, bytes.length - done);
         $next();
       });
     })();
@@ -66,18 +78,25 @@
     var line = host.readline();
     if (!line) return;
     var id = host.Realm.createAllowCrossRealmAccess();
-    $evaluate(host.Realm.global(id), function $run(source) { host.Realm.eval(id, source); }, JSON.parse(line));
+    $evaluate(host.Realm.global(id), $bothWith(host.Realm.eval.bind(host.Realm, id)), line);
     host.setTimeout(function $reply() {
-      host.print($answer());
+      host.printErr($answer());
       host.Realm.dispose(id);
       $serveD8();
     }, 0);
   }
 
+  function $bothWith(evaluate) {
+    return function $run(first, rest) {
+      evaluate(first);
+      evaluate(rest);
+    };
+  }
+
   function $serveShell(create, evaluator, drain) {
     for (var line; (line = host.readline()); ) {
       var realm = create();
-      $evaluate(realm, realm[evaluator], JSON.parse(line));
+      $evaluate(realm, $bothWith(realm[evaluator]), line);
       drain();
       host.print($answer());
     }
