@@ -69,7 +69,7 @@ export function fail(message) {
 }
 
 export function cost(result) {
-  return result ? `${result.seconds.toFixed(2)} s, ${result.megabytes.toFixed(0)} MB` : "failed";
+  return result ? `${result.seconds.toFixed(2)} s, ${result.megabytes.toFixed(result.megabytes < 10 ? 1 : 0)} MB` : "failed";
 }
 
 export function geometricMean(numbers) {

@@ -150,6 +150,7 @@ SECTIONS {
       .text*._ZN10t8_runtime12dependencies36_$LT$impl$u20$t8_runtime..vm..Vm$GT$10invalidate17h*
       .text*._ZN10t8_runtime12dependencies36_$LT$impl$u20$t8_runtime..vm..Vm$GT$13is_dependable17h*
       .text*._ZN10t8_runtime12dependencies36_$LT$impl$u20$t8_runtime..vm..Vm$GT$6depend17h*
+      .text*._ZN10t8_runtime13callback_loop14CallbackMethod14initial_result17h*
       .text*._ZN10t8_runtime2vm2Vm3new17h*
       .text*._ZN10t8_runtime2vm2Vm9begin_run17h*
       .text*._ZN10t8_runtime3key11parse_index17h*
@@ -186,7 +187,9 @@ SECTIONS {
       .text*._ZN10t8_runtime5error36_$LT$impl$u20$t8_runtime..vm..Vm$GT$6unwind17h*
       .text*._ZN10t8_runtime5keyed36_$LT$impl$u20$t8_runtime..vm..Vm$GT$10load_keyed17h*
       .text*._ZN10t8_runtime5keyed36_$LT$impl$u20$t8_runtime..vm..Vm$GT$11store_keyed17h*
+      .text*._ZN10t8_runtime5keyed36_$LT$impl$u20$t8_runtime..vm..Vm$GT$13key_of_access17h*
       .text*._ZN10t8_runtime5keyed42_$LT$impl$u20$t8_runtime..cache..Cache$GT$14record_element17h*
+      .text*._ZN10t8_runtime5known36_$LT$impl$u20$t8_runtime..vm..Vm$GT$10mark_known17h*
       .text*._ZN10t8_runtime5known36_$LT$impl$u20$t8_runtime..vm..Vm$GT$18mark_known_natives17h*
       .text*._ZN10t8_runtime5realm36_$LT$impl$u20$t8_runtime..vm..Vm$GT$9new_realm17h*
       .text*._ZN10t8_runtime5realm5Realm3set17h*
@@ -207,6 +210,7 @@ SECTIONS {
       .text*._ZN10t8_runtime6exotic36_$LT$impl$u20$t8_runtime..vm..Vm$GT$4peek17h*
       .text*._ZN10t8_runtime6exotic36_$LT$impl$u20$t8_runtime..vm..Vm$GT$6delete17h*
       .text*._ZN10t8_runtime6exotic36_$LT$impl$u20$t8_runtime..vm..Vm$GT$7has_key17h*
+      .text*._ZN10t8_runtime6for_in36_$LT$impl$u20$t8_runtime..vm..Vm$GT$11for_in_next17h*
       .text*._ZN10t8_runtime6for_in36_$LT$impl$u20$t8_runtime..vm..Vm$GT$16enumerable_names17h*
       .text*._ZN10t8_runtime6for_in36_$LT$impl$u20$t8_runtime..vm..Vm$GT$16for_in_enumerate17h*
       .text*._ZN10t8_runtime6global10GlobalCell10from_value17h*
@@ -249,6 +253,8 @@ SECTIONS {
       .text*._ZN10t8_runtime6string5Chars7compare17h*
       .text*._ZN10t8_runtime7collect36_$LT$impl$u20$t8_runtime..vm..Vm$GT$15collect_garbage17h*
       .text*._ZN10t8_runtime7collect36_$LT$impl$u20$t8_runtime..vm..Vm$GT$15collect_garbage28_$u7b$$u7b$closure$u7d$$u7d$17h*
+      .text*._ZN10t8_runtime7collect36_$LT$impl$u20$t8_runtime..vm..Vm$GT$7collect17h*
+      .text*._ZN10t8_runtime7collect36_$LT$impl$u20$t8_runtime..vm..Vm$GT$7collect28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text*._ZN10t8_runtime7compare36_$LT$impl$u20$t8_runtime..vm..Vm$GT$5order17h*
       .text*._ZN10t8_runtime7compare36_$LT$impl$u20$t8_runtime..vm..Vm$GT$7compare17h*
       .text*._ZN10t8_runtime7compare42_$LT$impl$u20$t8_runtime..value..Value$GT$13strict_equals17h*
@@ -394,6 +400,10 @@ SECTIONS {
       .text*._ZN11t8_builtins5array8iterator4step17h*
       .text*._ZN11t8_builtins5array8iterator6create17h*
       .text*._ZN11t8_builtins5array8iterator7install17h*
+      .text*._ZN11t8_builtins5array9callbacks4Loop3run17h*
+      .text*._ZN11t8_builtins5array9callbacks4Loop4take17h*
+      .text*._ZN11t8_builtins5array9callbacks5start17h*
+      .text*._ZN11t8_builtins5array9callbacks7install17h*
       .text*._ZN11t8_builtins5array9construct17h*
       .text*._ZN11t8_builtins5error6create17h*
       .text*._ZN11t8_builtins5error6simple17h*
@@ -649,6 +659,8 @@ SECTIONS {
       .text*._ZN2t87console7install17h*
       .text*._ZN36_$LT$T$u20$as$u20$core..any..Any$GT$7type_id17h*
       .text*._ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h*
+      .text*._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h*
+      .text*._ZN3std3sys12thread_local6native4lazy7destroy17h*
       .text*._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
       .text*._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
       .text*._ZN3std6thread6scoped5scope17h*
@@ -751,6 +763,8 @@ SECTIONS {
       .text*._ZN7bumpalo11collections7raw_vec15RawVec$LT$T$GT$25reserve_internal_or_panic17h*
       .text*._ZN7bumpalo13Bump$LT$_$GT$17alloc_layout_slow17h*
       .text*._ZN7bumpalo4Bump3new17h*
+      .text*._ZN7t8_heap11generations38_$LT$impl$u20$t8_heap..space..Heap$GT$10due_extent17h*
+      .text*._ZN7t8_heap5cards11dirty_range17h*
       .text*._ZN7t8_heap5space4Heap10live_bytes17h*
       .text*._ZN7t8_heap5space4Heap16unreserved_bytes17h*
       .text*._ZN7t8_heap5space4Heap3new17h*
@@ -786,6 +800,7 @@ SECTIONS {
       .text*._ZN8t8_shell5flags5Flags6config17h*
       .text*._ZN8t8_shell6report17h*
       .text*._ZN8t8_shell7install17h*
+      .text*._ZN90_$LT$core..str..iter..Split$LT$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text*._ZN93_$LT$clap_builder..parser..matches..arg_matches..ArgMatches$u20$as$u20$core..clone..Clone$GT$5clone17h*
       .text*._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
       .text*._ZN98_$LT$core..iter..adapters..rev..Rev$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
