@@ -1,5 +1,6 @@
 //! Runs one program in several modes and gives a verdict.
 
+use crate::activity::Activity;
 use crate::engine::Engine;
 use crate::program::Program;
 use crate::run::{Ending, Observation, Proof, Run, Setup, Twist, Way};
@@ -81,6 +82,7 @@ pub struct Comparison {
     pub proofs: Vec<(Mode, Proof)>,
     /// Hashes of what the compilers did.
     pub features: Vec<u32>,
+    pub activity: Activity,
 }
 
 /// Compares each of `setups` with the first.
@@ -94,7 +96,14 @@ pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way:
     let ending = base.seen.ending.clone();
     let proofs = vec![(setups[0].mode, base.proof)];
     let fuel = base.insight.fuel;
-    let mut comparison = Comparison { verdict: Verdict::Consistent, ending, fuel, proofs, features: Vec::new() };
+    let mut comparison = Comparison {
+        verdict: Verdict::Consistent,
+        ending,
+        fuel,
+        proofs,
+        features: Vec::new(),
+        activity: Activity::default(),
+    };
     let differ = |kind, failing: &Setup, actual: Observation| Difference {
         program: program.clone(),
         kind,
@@ -120,6 +129,7 @@ pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way:
             comparison.proofs.push((setup.mode, Proof { ran: Some(0), ..Proof::default() }));
             continue;
         }
+        comparison.activity.count(&run.insight);
         if comparison.proofs.iter().all(|proof| proof.0 != setup.mode) {
             comparison.proofs.push((setup.mode, run.proof));
         }

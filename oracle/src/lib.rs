@@ -59,6 +59,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+pub mod activity;
 pub mod blame;
 pub mod check;
 pub mod compare;

@@ -162,6 +162,8 @@ pub struct Insight {
     pub fuel: Option<u64>,
     /// How often each rule fired.
     pub rewrites: Vec<(&'static str, u64)>,
+    /// How often each reason for a deopt was taken.
+    pub deopts: Vec<(t8_config::DeoptReason, u64)>,
     pub last_rewrite: Option<RewriteRecord>,
     /// Empty unless the run was recorded.
     pub events: Vec<Event>,

@@ -1,5 +1,6 @@
 //! What a run did and found: the object of `--json` and `summary.json`.
 
+use crate::activity::Activity;
 use crate::compare::{Comparison, Kind, Verdict};
 use crate::engine::{Identity, MAIN_MODES, is_compiled};
 use crate::run::{Ending, Proof};
@@ -19,6 +20,8 @@ pub struct Summary {
     pub completed: u64,
     pub inconclusive: BTreeMap<String, u64>,
     pub modes: BTreeMap<Mode, ModeCounts>,
+    #[serde(flatten)]
+    pub activity: Activity,
     pub findings: Vec<Entry>,
     /// Seconds since the start, and programs so far.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -80,6 +83,7 @@ impl Summary {
             completed: 0,
             inconclusive,
             modes,
+            activity: Activity::default(),
             findings,
             timeline,
         }
@@ -91,6 +95,7 @@ impl Summary {
         if let Verdict::Inconclusive(reason, _) = comparison.verdict {
             *self.inconclusive.entry(reason.to_owned()).or_default() += 1;
         }
+        self.activity.add(&comparison.activity);
         for &(mode, proof) in &comparison.proofs {
             self.add_mode(mode, ModeCounts { programs: 1, proof });
         }
@@ -137,6 +142,7 @@ impl Summary {
             total.seconds += run.seconds;
             total.programs += run.programs;
             total.completed += run.completed;
+            total.activity.add(&run.activity);
             for (reason, count) in &run.inconclusive {
                 *total.inconclusive.entry(reason.clone()).or_default() += count;
             }

@@ -45,6 +45,7 @@ pub fn describe(summary: &Summary) -> String {
         let counts = count(counts.proof.compilations, "compilations") + &count(counts.proof.deopts, "deopts");
         text += &format!("  {mode:<15} {ran}{counts}\n");
     }
+    text += &summary.activity.describe();
     text.extend(summary.inconclusive.iter().map(|(reason, count)| format!("inconclusive ({reason}): {count}\n")));
     text.extend(summary.findings.iter().map(describe_entry));
     if summary.findings.is_empty() { text + "no findings" } else { text }

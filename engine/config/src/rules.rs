@@ -99,6 +99,7 @@ rules! {
     }
     LoopPeeling "loop-peeling" {
         PeelLoop "innermost",
+        PeelScopedLoop "with-context",
     }
     LoadElimination "load-elimination" {
         ForwardField "field",
@@ -125,6 +126,7 @@ rules! {
     }
     EscapeAnalysis "escape-analysis" {
         ScalarReplacement "scalar-replacement",
+        ScalarList "list",
     }
     Typer "typer" {
         TypeAdd "add",

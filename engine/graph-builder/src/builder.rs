@@ -18,6 +18,13 @@ pub(crate) type Arrivals = BTreeMap<u32, Vec<(BlockId, Environment)>>;
 pub(crate) type Join = SmallVec<[(BlockId, NodeId); 4]>;
 pub(crate) type Shapes = SmallVec<[Gc<Shape>; 2]>;
 
+/// The loop whose first iteration has just been built.
+pub(crate) struct Peeled {
+    pub header: u32,
+    /// The registers before that iteration, unless it was entered in its middle.
+    pub before: Option<Environment>,
+}
+
 /// The function being compiled, or a call inlined into it.
 pub(crate) struct Activation {
     /// Its number among the graph's frames.
@@ -36,8 +43,7 @@ pub(crate) struct Activation {
     pub returns: Join,
     /// The header of each loop that awaits its back edge, with the register of each phi.
     pub open_loops: FxHashMap<u32, (BlockId, Vec<usize>)>,
-    /// The loop whose first iteration has just been built.
-    pub peeled: Option<u32>,
+    pub peeled: Option<Peeled>,
     pub failures: Failures,
     /// Where the current bytecode is, if it is an inlined loop over an array.
     pub callback_loop: Option<CallbackLoop<NodeId>>,

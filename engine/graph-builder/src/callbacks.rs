@@ -6,7 +6,7 @@ use crate::builder::{Builder, Join};
 use crate::builtins::known;
 use crate::calls::Call;
 use t8_bytecode::Reg;
-use t8_config::{DeoptReason, Rule, Tier};
+use t8_config::{DeoptReason, Fault, Rule, Tier};
 use t8_ir::{Field, NodeId, Op};
 use t8_runtime::CallbackMethod::{self, *};
 use t8_runtime::helpers::Helper;
@@ -140,7 +140,8 @@ impl Builder<'_> {
             Filter => {
                 let (mut join, keeps) = (Join::new(), self.truth(answer));
                 self.when(keeps, &mut join, |this| {
-                    this.emit(put, &[result, kept, element]);
+                    let place = if this.planted(Fault::FilterLeavesGaps) { index } else { kept };
+                    this.emit(put, &[result, place, element]);
                     this.successor_of(kept)
                 });
                 at.kept = self.merge(join, kept);

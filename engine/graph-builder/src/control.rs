@@ -4,9 +4,9 @@
 //! The same step keeps the graph reducible where on-stack replacement or a generator's resume enters inside a loop.
 
 use crate::Profile;
-use crate::builder::{Builder, Environment, Join};
+use crate::builder::{Builder, Environment, Join, Peeled};
 use t8_bytecode::{Instruction, JumpTable, Label, Loop, Reg};
-use t8_config::{DeoptReason, Rule, Tier};
+use t8_config::{DeoptReason, Fault, Rule, Tier};
 use t8_ir::{BlockId, Field, Inputs, Kinds, NodeId, Op, Rep};
 use t8_runtime::helpers::Helper;
 use t8_runtime::layout::*;
@@ -136,25 +136,29 @@ impl Builder<'_> {
         }
         if let Some(found) = self.frame.bytecode.liveness().loop_at(pc) {
             self.frame.open_loops.remove(&pc);
-            if !self.peels(found) {
-                self.open_loop(found);
+            let peeled = self.frame.peeled.take().filter(|peeled| peeled.header == pc);
+            let has_side_entry = self.frame.jumps.range(found.header..=found.end).next().is_some();
+            let rule = if self.clones_context(found) { Rule::PeelScopedLoop } else { Rule::PeelLoop };
+            if has_side_entry || (peeled.is_none() && self.is_worth_peeling(found) && self.allow(rule)) {
+                let before = (!has_side_entry).then(|| self.frame.environment.clone());
+                self.frame.peeled = Some(Peeled { header: pc, before });
+            } else {
+                self.open_loop(found, peeled.and_then(|peeled| peeled.before));
             }
         }
     }
 
-    fn peels(&mut self, found: &Loop) -> bool {
+    fn clones_context(&self, found: &Loop) -> bool {
+        self.frame.bytecode.instructions[found.header as usize..found.end as usize].contains(&Instruction::CloneContext)
+    }
+
+    fn is_worth_peeling(&self, found: &Loop) -> bool {
         const MAX_PEELED_INSTRUCTIONS: u32 = 160;
-        let has_side_entry = self.frame.jumps.range(found.header..=found.end).next().is_some();
-        let peels = has_side_entry
-            || (self.frame.peeled != Some(found.header)
-                && self.request.tier == Tier::Turbofan
-                && self.has_feedback
-                && found.is_innermost
-                && found.end - found.header <= MAX_PEELED_INSTRUCTIONS
-                && !self.calls_out_in(found)
-                && self.allow(Rule::PeelLoop));
-        self.frame.peeled = peels.then_some(found.header);
-        peels
+        self.request.tier == Tier::Turbofan
+            && self.has_feedback
+            && found.is_innermost
+            && found.end - found.header <= MAX_PEELED_INSTRUCTIONS
+            && !self.calls_out_in(found)
     }
 
     /// Carries on in the header of a new loop.
@@ -166,7 +170,7 @@ impl Builder<'_> {
         header
     }
 
-    fn open_loop(&mut self, found: &Loop) {
+    fn open_loop(&mut self, found: &Loop, before_peeling: Option<Environment>) {
         let bytecode = self.frame.bytecode;
         let failures = Profile::of(self.frame.function).failures(found.end);
         if self.has_feedback && !failures.has(DeoptReason::NotASmi) && !failures.has(DeoptReason::NotANumber) {
@@ -176,8 +180,14 @@ impl Builder<'_> {
         }
         let header = self.start_loop();
         // Contexts are pushed and popped in pairs, so only a copy for each iteration changes the one at the header.
-        let body = &bytecode.instructions[found.header as usize..found.end as usize];
-        let changes = |register| register != Reg::CONTEXT || body.contains(&Instruction::CloneContext);
+        let clones_context = self.clones_context(found);
+        let changes = |register: Reg| match (register, &before_peeling) {
+            (Reg::CONTEXT, before) => clones_context && !(before.is_some() && self.planted(Fault::PeelSharesContext)),
+            (_, Some(before)) if !clones_context && self.planted(Fault::PeelAssumesInvariant) => {
+                before[register.index()] != self.get(register)
+            }
+            _ => true,
+        };
         let live = bytecode.liveness().live_in(found.header);
         let registers = (0..bytecode.frame_size).map(Reg);
         let varying = registers.filter(|&at| live.contains(at) && found.assigned().contains(at) && changes(at));

@@ -111,6 +111,10 @@ impl Heap {
         let used = blocks.len() * BLOCK_BYTES;
         // Cells wait here for their memory to reach the processor's cache, which is most of the cost of marking.
         const PREFETCHED: usize = 12;
+        // Most pointers are to a few shapes and empty lists, which need not be looked up each time. They are
+        // kept inverted, or what this leaves on the stack would keep cells alive.
+        const RECENT: usize = 512;
+        let mut recent = [0; RECENT];
         let mut fetching = VecDeque::with_capacity(PREFETCHED);
         loop {
             while fetching.len() < PREFETCHED
@@ -124,7 +128,7 @@ impl Heap {
                 // SAFETY: the range is a root or a cell.
                 let word = unsafe { crate::peek(address) };
                 let offset = word.wrapping_sub(base);
-                if offset >= used {
+                if offset >= used || std::mem::replace(&mut recent[word / 16 % RECENT], !word) == !word {
                     continue;
                 }
                 let Some((index, cell, start)) = locate(blocks, offset) else { continue };

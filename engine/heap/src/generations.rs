@@ -9,7 +9,9 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 /// Collections are at least this many bytes of allocation apart.
-pub(crate) const MIN_ALLOWANCE: usize = 1 << 20;
+pub(crate) const MIN_ALLOWANCE: usize = 512 << 10;
+/// The same once speed matters more than memory.
+const HASTY_ALLOWANCE: usize = 8 << 20;
 /// And at most this many, so that what is allocated between two of them fits in the address space.
 const MAX_ALLOWANCE: usize = 256 << 20;
 
@@ -49,12 +51,14 @@ impl Heap {
     }
 
     pub(crate) fn plan_next_collection(&self, finished: Extent, live_bytes: usize) {
+        let least = if self.is_frugal.get() { MIN_ALLOWANCE } else { HASTY_ALLOWANCE };
         if finished == Extent::Full {
-            self.generations.full_at.set(live_bytes + (live_bytes * 3 / 4).clamp(MIN_ALLOWANCE, MAX_ALLOWANCE));
+            let growth = if self.is_frugal.get() { live_bytes / 2 } else { live_bytes };
+            self.generations.full_at.set(live_bytes + growth.clamp(least, MAX_ALLOWANCE));
             self.generations.charged.set(0);
         }
         // Each collection passes over every block and some tables, which this spreads over enough allocation.
-        self.allowance.set((live_bytes / 4).clamp(MIN_ALLOWANCE, MAX_ALLOWANCE) as isize);
+        self.allowance.set((live_bytes / 4).clamp(least, MAX_ALLOWANCE) as isize);
     }
 
     /// Cleans every card, and gives the parts of marked cells that the dirty ones stand for.

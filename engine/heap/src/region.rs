@@ -18,6 +18,15 @@ impl Region {
         Region { start: NonNull::new(start.cast()).expect("mmap does not map page zero"), bytes }
     }
 
+    pub(crate) fn with_huge_pages_from(self, _offset: usize) -> Region {
+        // SAFETY: advice about part of our own mapping, which the system is free to ignore.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(self.start().add(_offset).cast(), self.bytes.saturating_sub(_offset), libc::MADV_HUGEPAGE);
+        }
+        self
+    }
+
     pub fn start(&self) -> *mut u8 {
         self.start.as_ptr()
     }

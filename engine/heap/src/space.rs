@@ -10,6 +10,8 @@ use std::ptr::NonNull;
 pub(crate) const BLOCK_BYTES: usize = 16 << 10;
 /// Larger cells get blocks of their own.
 pub const MAX_SMALL_BYTES: usize = 8192;
+/// Past this, fewer page faults are worth more than the last megabyte.
+const SMALL_HEAP_BYTES: usize = 8 << 20;
 const CELL_SIZES: [u16; 27] = [
     16, 32, 48, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384, 448, 512, 640, 768, 1024, 1360, 1632, 2048, 2720,
     3264, 4096, 5456, 8192,
@@ -125,6 +127,8 @@ pub struct Heap {
     pub(crate) space: RefCell<Space>,
     /// Whether a collection overwrites what it frees.
     pub scribbles: Cell<bool>,
+    /// Whether to collect more often so as to stay small.
+    pub is_frugal: Cell<bool>,
 }
 
 impl Heap {
@@ -144,9 +148,10 @@ impl Heap {
             countdown: Cell::new(0),
             countdown_set_aside: Cell::new(0),
             scribbles: Cell::new(false),
+            is_frugal: Cell::new(true),
             cards: Cards::new(),
             generations: Generations::default(),
-            region: Region::reserve(reserved_bytes),
+            region: Region::reserve(reserved_bytes).with_huge_pages_from(SMALL_HEAP_BYTES),
             space: RefCell::new(Space { blocks: Vec::new(), partial, free: Vec::new(), live_bytes: 0, untouched: 0 }),
         }
     }

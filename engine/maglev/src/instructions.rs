@@ -5,7 +5,7 @@ use crate::registers::{CALLEE_SAVED, each};
 use crate::walk::{Emitter, Stub};
 use t8_code::asm;
 use t8_code::x64::{self, ARGUMENTS, DynasmApi, DynasmLabelApi, RAX, RBX, RCX, RDX};
-use t8_config::Rule;
+use t8_config::{Fault, Rule};
 use t8_lowering::{Address, Binary, Condition, Instruction, Operand, Storage, Test, Unary, Var, Width};
 
 /// An x86 condition code. Its lowest bit negates it.
@@ -286,6 +286,11 @@ impl Emitter<'_> {
         moves.retain(|(to, from)| to != from);
         self.release_dead();
         let keeps = self.contents.occupied() & CALLEE_SAVED != 0 && self.allow(Rule::KeepAcrossCall);
+        if keeps && self.rewrites.planted(Fault::SpillSingle) {
+            for double in each((self.contents.occupied() & !self.contents.saved) >> FLOATS) {
+                asm!(self.assembler; cvtpd2ps Rx(double), Rx(double); cvtss2sd Rx(double), Rx(double));
+            }
+        }
         each(self.contents.occupied() & if keeps { !CALLEE_SAVED } else { u32::MAX })
             .for_each(|register| self.evict(register));
         copy_all(&mut self.assembler, moves, true);

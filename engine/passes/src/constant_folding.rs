@@ -90,7 +90,7 @@ fn fold(context: &mut Context, node: NodeId) -> Option<(Rule, Folded)> {
         Op::Int32(..) | Op::Int32Min | Op::Int32Max | Op::CountLeadingZeros | Op::Float64(_) | Op::Math(_) => {
             let folded = arithmetic(graph, op, first, last).map(with(Rule::FoldArithmetic));
             let folded = folded.or_else(|| identity(context, op, first, last).map(with(Rule::FoldIdentity)));
-            folded.or_else(|| reciprocal(context.graph, op, first, last).map(with(Rule::FoldStrength)))
+            folded.or_else(|| reciprocal(context, op, first, last).map(with(Rule::FoldStrength)))
         }
         _ if op.rep() == t8_ir::Rep::Bool => {
             let folded = condition(graph, node, first, last).map(with(Rule::FoldCondition));
@@ -175,9 +175,10 @@ fn identity(context: &Context, op: Op, left: NodeId, right: NodeId) -> Option<Fo
 }
 
 /// Division by a power of two is an exact multiplication.
-fn reciprocal(graph: &mut Graph, op: Op, left: NodeId, right: NodeId) -> Option<Folded> {
+fn reciprocal(context: &mut Context, op: Op, left: NodeId, right: NodeId) -> Option<Folded> {
+    let (takes_any, graph) = (context.planted(Fault::InexactReciprocal), &mut *context.graph);
     let divisor = graph.as_float64(right).filter(|_| op == Op::Float64(BinaryOp::Div))?;
-    let is_exact = divisor.is_normal() && divisor.recip().is_normal() && divisor.to_bits() << 12 == 0;
+    let is_exact = divisor.is_normal() && divisor.recip().is_normal() && (divisor.to_bits() << 12 == 0 || takes_any);
     is_exact.then(|| Binary(Op::Float64(BinaryOp::Mul), left, graph.float64(divisor.recip())))
 }
 

@@ -60,7 +60,9 @@ fn find_objects(context: &mut Context) -> (Objects, usize) {
     let mut variables = 0;
     for node in allocations {
         let Some(words) = objects.get_mut(&node) else { continue };
-        if variables + words.len() <= MAX_VARIABLES && context.allow(Rule::ScalarReplacement, node) {
+        let is_list = words.iter().any(|word| word.0 == Field::Element);
+        let rule = if is_list { Rule::ScalarList } else { Rule::ScalarReplacement };
+        if variables + words.len() <= MAX_VARIABLES && context.allow(rule, node) {
             words.iter_mut().zip(variables..).for_each(|(word, variable)| word.2 = variable);
             variables += words.len();
         } else {
@@ -71,7 +73,11 @@ fn find_objects(context: &mut Context) -> (Objects, usize) {
 }
 
 fn remove_objects(context: &mut Context, objects: &Objects, count: usize) {
-    let takes_one_side = context.planted(Fault::EscapeLosesStore);
+    let mut is_merged = vec![true; count];
+    if context.planted(Fault::EscapeLosesStore) {
+        objects.values().flatten().for_each(|&(field, _, variable)| is_merged[variable] = field == Field::Element);
+    }
+    let keeps_first_item = context.planted(Fault::EscapeKeepsFirstItem);
     let graph = &mut *context.graph;
     let mut at_end: Vec<Variables> = Vec::with_capacity(graph.order.len());
     let mut loop_phis = Vec::new();
@@ -86,8 +92,10 @@ fn remove_objects(context: &mut Context, objects: &Objects, count: usize) {
                 *value = value.map(|first| add_phi(graph, block, &[first]));
                 loop_phis.extend(value.map(|phi| (phi, variable, graph[block].predecessors[1])));
             }
-        } else if graph[block].predecessors.len() > 1 && !takes_one_side {
-            for (variable, value) in variables.iter_mut().enumerate().filter(|(_, value)| value.is_some()) {
+        } else if graph[block].predecessors.len() > 1 {
+            for (variable, value) in
+                variables.iter_mut().enumerate().filter(|(at, value)| value.is_some() && is_merged[*at])
+            {
                 let sides =
                     graph[block].predecessors.iter().map(|&from| at_end[graph[from].position as usize][variable]);
                 *value = sides.collect::<Option<Inputs>>().map(|inputs| {
@@ -100,7 +108,7 @@ fn remove_objects(context: &mut Context, objects: &Objects, count: usize) {
             }
         }
         let mut nodes = std::mem::take(&mut graph[block].nodes);
-        nodes.retain(|&node| visit(graph, objects, &mut variables, node));
+        nodes.retain(|&node| visit(graph, objects, &mut variables, node, keeps_first_item));
         graph[block].nodes = nodes;
         at_end.push(variables);
     }
@@ -117,7 +125,13 @@ fn add_phi(graph: &mut Graph, block: BlockId, inputs: &[NodeId]) -> NodeId {
 }
 
 /// Says whether the node stays.
-fn visit(graph: &mut Graph, objects: &Objects, variables: &mut Variables, node: NodeId) -> bool {
+fn visit(
+    graph: &mut Graph,
+    objects: &Objects,
+    variables: &mut Variables,
+    node: NodeId,
+    keeps_first_item: bool,
+) -> bool {
     if let (Op::Allocate(bytes, _), Some(words)) = (graph.op(node), objects.get(&node)) {
         graph[node].op = Op::Virtual(bytes);
         for &(field, _, variable) in words {
@@ -133,6 +147,7 @@ fn visit(graph: &mut Graph, objects: &Objects, variables: &mut Variables, node: 
         return true;
     };
     match graph.op(node) {
+        Op::Store(Field::Element) if keeps_first_item && variables[variable] != Some(graph.constant(Op::Word(0))) => {}
         Op::Store(_) => variables[variable] = Some(graph.input(node, graph[node].inputs.len() - 1)),
         _ => graph.replace(node, variables[variable].expect("an allocation comes before its uses")),
     }

@@ -86,7 +86,11 @@ fn forget(context: &Context, known: &mut Known, node: NodeId) {
     let graph = &*context.graph;
     if let Some(place) = written(graph, node) {
         let spares_others = matches!(place.field, Field::Property(..)) && context.planted(Fault::StoreAliasIgnored);
-        known.retain(|&(other, _)| !place.may_overlap(other, graph) || (spares_others && other.cell != place.cell));
+        let spares_indices = place.field == Field::Element && context.planted(Fault::ElementAliasIgnored);
+        let is_spared = |other: Place| {
+            (spares_others && other.cell != place.cell) || (spares_indices && other.index != place.index)
+        };
+        known.retain(|&(other, _)| !place.may_overlap(other, graph) || is_spared(other));
     } else if graph.op(node).calls_out() {
         known.retain(|(place, _)| place.field.is_immutable());
     } else if graph.op(node) == Op::Tick {

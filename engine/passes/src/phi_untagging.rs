@@ -43,6 +43,7 @@ pub fn run(context: &mut Context) {
     phis.retain(|phi| reps[phi.node.index()] != Rep::Tagged);
 
     // Each phi becomes a box around a new one, so that its uses need not change.
+    let widening = if context.planted(Fault::UntagUnsigned) { Op::Uint32ToFloat64 } else { Op::Int32ToFloat64 };
     let graph = &mut *context.graph;
     for phi in &phis {
         let (rep, inputs) = (reps[phi.node.index()], graph[phi.node].inputs.clone());
@@ -61,8 +62,10 @@ pub fn run(context: &mut Context) {
         let unboxed = graph.input(phi.node, 0);
         for index in 0..graph[unboxed].inputs.len() {
             let (input, from) = (graph.input(unboxed, index), graph[phi.block].predecessors[index]);
-            graph[unboxed].inputs[index] =
-                unbox(graph, input, graph.rep(unboxed), from, phi.entry.map(|entry| entry.0));
+            graph[unboxed].inputs[index] = match (graph.op(input), graph.rep(unboxed)) {
+                (Op::BoxInt32, Rep::Float64) => graph.append(from, widening, &[graph.input(input, 0)]),
+                (_, rep) => unbox(graph, input, rep, from, phi.entry.map(|entry| entry.0)),
+            };
         }
     }
 }
@@ -131,7 +134,6 @@ fn unbox(graph: &mut Graph, value: NodeId, rep: Rep, from: BlockId, entry: Optio
             (Some(number), _) => graph.float64(number),
             (None, _) => graph.boolean(constant == Value::TRUE),
         },
-        (Op::BoxInt32, Rep::Float64) => graph.append(from, Op::Int32ToFloat64, &[graph.input(value, 0)]),
         (op, _) if op.is_box() => graph.input(value, 0),
         _ => {
             let entry = entry.expect("only the first value of a loop's phi can be of unknown kind");

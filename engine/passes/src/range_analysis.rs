@@ -158,6 +158,7 @@ impl Ranges<'_, '_> {
             _ => exact.is_within(Type::INT32),
         };
         let may_be_minus_zero = match op {
+            BinaryOp::Mul if self.context.planted(Fault::MinusZeroOneSided) => left.may_be(0.0) && right.min < 0.0,
             BinaryOp::Mul => (left.may_be(0.0) && right.min < 0.0) || (right.may_be(0.0) && left.min < 0.0),
             BinaryOp::Div => left.may_be(0.0) && right.min < 0.0,
             _ => left.min < 0.0,

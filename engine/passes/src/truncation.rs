@@ -23,6 +23,7 @@ pub fn checked(context: &mut Context) {
         if let Op::Int32(op, checks) = context.graph.op(node) {
             let kept = match op {
                 Add | Sub if distance < MAX_SUMS => Checks::empty(),
+                Mul if distance == 0 && context.planted(Fault::TruncateCheckedProduct) => Checks::empty(),
                 Div | Mod if distance == 0 => Checks::empty(),
                 _ if distance < MAX_SUMS => checks & Checks::OVERFLOW,
                 _ => checks,

@@ -35,14 +35,16 @@ impl Knowledge {
         }
     }
 
+    fn kinds(&self, graph: &Graph, block: BlockId, subject: NodeId) -> Kinds {
+        let facts = self.facts.about(subject, block, &self.dominators);
+        let known = facts.map(|fact| if let Fact::Kinds(kinds) = fact { kinds } else { Kinds::ANY });
+        known.fold(graph.op(subject).kinds(), Kinds::intersection)
+    }
+
     fn truth(&self, graph: &Graph, block: BlockId, condition: NodeId) -> Option<bool> {
         let about = |node| self.facts.about(node, block, &self.dominators);
         match graph.op(condition) {
-            Op::Is(tested) => {
-                let subject = graph.input(condition, 0);
-                let known = about(subject).map(|fact| if let Fact::Kinds(kinds) = fact { kinds } else { Kinds::ANY });
-                known.fold(graph.op(subject).kinds(), Kinds::intersection).test(tested)
-            }
+            Op::Is(tested) => self.kinds(graph, block, graph.input(condition, 0)).test(tested),
             Op::IsOneOf => about(graph.input(condition, 0)).find_map(|fact| {
                 let Fact::Among(earlier, truth) = fact else { return None };
                 let (known, tested) = (&graph[earlier].inputs[1..], &graph[condition].inputs[1..]);
@@ -100,7 +102,13 @@ fn commutes(context: &Context, op: Op) -> bool {
 
 fn test(context: &mut Context, knowledge: &mut Knowledge, block: BlockId, node: NodeId) {
     let (condition, wanted) = positive(context.graph, context.graph.input(node, 0), true);
-    let passes = knowledge.truth(context.graph, block, condition).map(|truth| truth == wanted);
+    let is_taken_for_smi = context.planted(Fault::NumberImpliesSmi)
+        && context.graph.op(condition) == Op::Is(Kinds::SMI)
+        && knowledge.kinds(context.graph, block, context.graph.input(condition, 0)) == Kinds::NUMBER;
+    let passes = knowledge
+        .truth(context.graph, block, condition)
+        .or(is_taken_for_smi.then_some(true))
+        .map(|truth| truth == wanted);
     match (context.graph.op(node), passes) {
         (Op::Branch, Some(passes)) if context.allow(Rule::KnownCondition, node) => {
             context.graph.keep_successor(block, usize::from(!passes));

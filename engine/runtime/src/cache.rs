@@ -199,7 +199,9 @@ impl MegamorphicCache {
     const ROWS: usize = 4096;
 
     pub fn new() -> MegamorphicCache {
-        MegamorphicCache { rows: (0..Self::ROWS).map(|_| Field::default()).collect(), filled: Default::default() }
+        // SAFETY: an empty row is all zeroes. Zeroed memory costs nothing until it is used.
+        let rows = unsafe { Box::new_zeroed_slice(Self::ROWS).assume_init() };
+        MegamorphicCache { rows, filled: Default::default() }
     }
 
     /// The addresses of the rows in use.

@@ -72,6 +72,8 @@ impl Vm {
             self.megamorphic.clear();
         }
         self.heap.scribbles.set(self.config.gc_stress);
+        // Compiled code allocates many times as fast, and the compilers have outweighed a small heap anyway.
+        self.heap.is_frugal.set(self.ran[1..].iter().all(|&ran| ran == 0));
         let fields = std::ptr::from_mut(self).expose_provenance();
         let mut roots = self.megamorphic.roots();
         roots.extend([fields..fields + size_of::<Vm>(), self.stack.start() as usize..self.stack_top.address()]);

@@ -181,6 +181,7 @@ pub fn to_run(answer: Answer, mode: Mode, elapsed: Duration) -> Run {
     let insight = Insight {
         fuel: Some(report.fuel_used),
         rewrites: report.rewrites.iter().map(|&(rule, count)| (rule.name(), count)).collect(),
+        deopts: report.deopts,
         last_rewrite: report.last_rewrite,
         events: report.events,
         guards: report.guards,
