@@ -1,16 +1,20 @@
 //! Finds the optimisation at fault by switching optimisations off.
 
-use crate::compare::{Case, Difference, Kind};
+use crate::compare::{Case, Difference, Kind, disagreement};
 use crate::engine::Engine;
-use crate::run::{Ending, Run, Setup, Twist};
+use crate::run::{Ending, Run, Setup, Twist, Way};
 use crate::syntax;
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use t8_config::{Mode, Pass, RewriteRecord, Rule, Tier};
 use xxhash_rust::xxh3::xxh3_64;
 
 const MOST_REWRITES: u64 = 1 << 16;
+/// In how many ways a cross-examination varies when a function is compiled, and how many guards it fails in turn.
+const OTHER_THRESHOLDS: u64 = 8;
+const MOST_SWEPT: usize = 300;
 
 /// What is at fault for a difference.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -46,26 +50,31 @@ pub(crate) struct Grounds {
 
 /// Bisects the engine's switches for the one at fault.
 pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
-    let case = Case::of(engine, difference);
+    let mut case = Case::of(engine, difference);
     let setup = &difference.failing;
     let mut blame = Blame::default();
     if let Ending::Crashed { signature, .. } = &difference.actual.ending {
         blame.signature.clone_from(signature);
     }
-    let Some((_, run)) = case.failure(setup)? else {
+    let mut failure = case.failure(setup)?;
+    if failure.is_none() {
+        // Some bugs do not show in a worker.
+        case.way = Way::Fresh;
+        failure = case.failure(setup)?;
+    }
+    let Some((_, run)) = failure else {
         // It no longer fails, so nothing can be shown to be at fault.
-        return Ok(blame);
+        return Ok(Blame { operations: syntax::operations(&difference.program), ..blame });
     };
-    let mut switches = engine.switches(setup.mode);
-    switches.retain(|switch| !has_alibi(switch, &run));
     if let Some(rule) = mistyping_rule(&case, setup)? {
         blame.grounds = Grounds { innocent: Vec::new(), sufficient: vec![rule], asserted: true };
-    } else if !switches.is_empty() && !case.fails(&without(setup, &switches))? {
-        // Switches return in pipeline order; the one whose return brings the failure back is at fault.
-        let back =
-            first_true(0, switches.len() as u64, |on| case.fails(&without(setup, &switches[on as usize..])))? as usize;
-        blame.grounds.sufficient = switches[back - 1..].to_vec();
-        blame.grounds.innocent = switches[back..].to_vec();
+    } else {
+        let mut switches = engine.switches(setup.mode);
+        blame.grounds = bisect(&case, setup, &switches)?;
+        if blame.grounds.sufficient.first().is_some_and(|switch| has_alibi(switch, &run)) {
+            switches.retain(|switch| !has_alibi(switch, &run));
+            blame.grounds = bisect(&case, setup, &switches)?;
+        }
     }
     match blame.grounds.sufficient.first().cloned() {
         Some(name) if name.parse::<Rule>().is_ok() => {
@@ -88,9 +97,23 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
     Ok(blame)
 }
 
+/// Switches return in pipeline order, until one brings the failure back. None after that one can be at fault.
+fn bisect(case: &Case, setup: &Setup, switches: &[String]) -> Result<Grounds> {
+    if switches.is_empty() || case.fails(&without(setup, switches))? {
+        return Ok(Grounds::default());
+    }
+    let back =
+        first_true(0, switches.len() as u64, |on| case.fails(&without(setup, &switches[on as usize..])))? as usize;
+    Ok(Grounds { innocent: switches[back..].to_vec(), sufficient: switches[back - 1..].to_vec(), asserted: false })
+}
+
 /// The deoptimiser's rules also let other rules fire, but can only be at fault in a run that deoptimises.
-pub(crate) fn has_alibi(rule: &str, run: &Run) -> bool {
-    run.proof.deopts == Some(0) && rule.parse::<Rule>().is_ok_and(|rule| rule.pass() == Pass::Deoptimiser)
+fn has_alibi(rule: &str, run: &Run) -> bool {
+    run.proof.deopts == Some(0) && is_deoptimisers(rule)
+}
+
+fn is_deoptimisers(rule: &str) -> bool {
+    rule.parse::<Rule>().is_ok_and(|rule| rule.pass() == Pass::Deoptimiser)
 }
 
 /// The stage of t8 at fault when no rule is.
@@ -134,6 +157,11 @@ impl Blame {
     /// Whether the failure of `case` under `setup` has this blame too.
     pub(crate) fn fits(&self, case: &Case, setup: &Setup) -> Result<bool> {
         let Grounds { innocent, sufficient, asserted } = &self.grounds;
+        if let Some(rule) = self.rule.as_ref().filter(|rule| is_deoptimisers(rule))
+            && case.failure(setup)?.is_none_or(|(_, run)| has_alibi(rule, &run))
+        {
+            return Ok(false);
+        }
         Ok((sufficient.is_empty() || !case.fails(&without(setup, sufficient))?)
             && (innocent.is_empty() || case.fails(&without(setup, innocent))?)
             && (self.rule.is_none() || mistyping_rule(case, setup)? == self.rule.clone().filter(|_| *asserted)))
@@ -142,6 +170,61 @@ impl Blame {
     /// Whether its cure alone makes `case` right.
     pub(crate) fn cures(&self, case: &Case, setup: &Setup) -> Result<bool> {
         Ok(!case.fails(&without(setup, &self.cure))?)
+    }
+
+    /// Whether its rule is earlier than that of `other`, and `difference`, which has that blame, needs it too.
+    /// The later rules are off meanwhile, as one of them may have a fault of its own.
+    pub(crate) fn underlies(&self, other: &Blame, engine: &dyn Engine, difference: &Difference) -> Result<bool> {
+        let setup = without(&difference.failing, &other.grounds.innocent);
+        Ok(self.is_before(other) && self.cures(&Case::of(engine, difference), &setup)?)
+    }
+
+    /// A rule may only decide where a deopt falls or what a compilation knows, and so uncover an earlier rule's mistake.
+    /// This varies both without the blamed rule. If the program still fails, it gives that failure and its blame.
+    pub(crate) fn cross_examine(
+        &self,
+        engine: &dyn Engine,
+        difference: &Difference,
+    ) -> Result<Option<(Difference, Blame)>> {
+        let tier = difference.failing.mode.tier();
+        if self.rule.is_none() || self.grounds.asserted || tier < Tier::Maglev {
+            return Ok(None);
+        }
+        let case = Case::of(engine, difference);
+        let Some(run) = case.wrong_run(&difference.failing)? else { return Ok(None) };
+        let cured = without(&difference.failing, &self.grounds.sufficient);
+        let in_mode = |mode| cured.with(|setup| (setup.mode, setup.deopt_at) = (mode, None));
+        let (plain, eager, stressed) = match tier {
+            Tier::Maglev => (Mode::Maglev, Mode::MaglevEager, Mode::MaglevDeopt),
+            _ => (Mode::Turbofan, Mode::TurbofanEager, Mode::TurbofanDeopt),
+        };
+        let mut setups = vec![in_mode(plain), in_mode(eager)];
+        // The seed is that of `Math.random` too.
+        let seeds = (0..OTHER_THRESHOLDS).filter(|_| !difference.program.source.contains("random"));
+        setups.extend(seeds.map(|seed| {
+            in_mode(plain).with(|setup| {
+                setup.seed = seed * 3;
+                setup.twists.push(Twist::EarlyTiers);
+            })
+        }));
+        if run.proof.deopts != Some(0) {
+            let at = |guards| in_mode(stressed).with(|setup| setup.deopt_at = Some(guards));
+            let guards = engine.run(case.program, &at(Vec::new()), case.way)?.insight.guards;
+            // A repro's last calls are the ones that go wrong.
+            setups.extend((1..=guards).rev().take(MOST_SWEPT).map(|guard| at(vec![guard])));
+        }
+        let wrong = setups.into_par_iter().filter(|setup| engine.info().has(setup.mode));
+        let wrong = wrong.find_map_first(|setup| case.wrong_run(&setup).map(|run| Some((setup, run?))).transpose());
+        let Some((failing, run)) = wrong.transpose()? else { return Ok(None) };
+        let Some(kind) = disagreement(case.expected, &run.seen) else { return Ok(None) };
+        let other = Difference { kind, modes: vec![failing.mode], failing, actual: run.seen, ..difference.clone() };
+        let deeper = blame(engine, &other)?;
+        Ok(deeper.underlies(self, engine, difference)?.then_some((other, deeper)))
+    }
+
+    /// Whether the rule was caught in the act, by an assertion of its own, in a program that is wrong without assertions.
+    pub(crate) fn is_proven(&self, difference: &Difference) -> bool {
+        self.grounds.asserted && difference.kind != Kind::Assertion
     }
 
     /// Whether its rule comes earlier in the pipeline than that of `other`.

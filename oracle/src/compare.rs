@@ -251,8 +251,13 @@ impl<'a> Case<'a> {
             if step > 0 && self.program.source.contains("random") {
                 break;
             }
-            if let Some(run) = self.wrong_run(&setup)? {
+            let run = self.engine.run(self.program, &setup, self.way)?;
+            if disagreement(self.expected, &run.seen).is_some() {
                 return Ok(Some((setup, run)));
+            }
+            // With no guard to fail, every schedule is the same.
+            if self.engine.info().exact && run.insight.guards == 0 {
+                break;
             }
         }
         Ok(None)

@@ -17,6 +17,10 @@ use std::time::Instant;
 const REDUCTIONS_TO_TRUST: u64 = 2;
 /// ...and even then one sighting in this many is reduced, in case another bug looks the same.
 const SIGHTINGS_PER_REDUCTION: u64 = 16;
+/// A cause that has been met this often takes in repros that its rule cures, although they blame a later rule...
+const SIGHTINGS_TO_HOST: u64 = 3;
+/// ...but for each such rule only one, and one more for so many sightings of its own.
+const SIGHTINGS_PER_GUEST: u64 = 200;
 /// How often a report's commands are run for a difference that is not reduced.
 const TRIES_UNREDUCED: u32 = 2;
 
@@ -34,6 +38,8 @@ struct Cause {
     entry: Entry,
     blame: Blame,
     reductions: u64,
+    /// How many repros that were blamed on each other id are counted here.
+    guests: BTreeMap<String, u64>,
 }
 
 impl<'a> Triage<'a> {
@@ -72,17 +78,47 @@ impl<'a> Triage<'a> {
             }
             if store.has(id) {
                 let stored = store.load(id)?;
-                self.replace(id, store.entry(&stored), &first);
+                self.settle(Some(id), store.entry(&stored), &first);
                 return Ok(None);
             }
         }
-        let (finding, is_new) = self.store(difference, first, store, &|_| {})?;
-        let entry = Entry { first_seen_seconds: seen_at, ..store.entry(&finding) };
-        match &first_id {
-            Some(id) => self.replace(id, entry, &finding.blame),
-            None => _ = self.count(entry, &finding.blame, 1),
+        let (finding, pending) = self.work_up(difference, first, store, &|_| {})?;
+        if let Some((host, known)) = self.host_of(&finding, store)? {
+            store.add_repro(&Finding { id: host.clone(), ..finding })?;
+            pending.map(Pending::release).transpose()?;
+            self.settle(first_id.as_deref(), self.sighting(&host, &known, difference, seen_at), &known);
+            return Ok(None);
         }
+        let is_new = save(&finding, difference, pending, store)?;
+        let entry = Entry { first_seen_seconds: seen_at, ..store.entry(&finding) };
+        self.settle(first_id.as_deref(), entry, &finding.blame);
         Ok(is_new.then_some(finding))
+    }
+
+    /// The cause that a new finding is counted under for the time being: one that is common, comes earlier in the
+    /// pipeline, and whose rule cures the new repro too. A rule that only uncovers it is seldom blamed twice.
+    fn host_of(&self, finding: &Finding, store: &Store) -> Result<Option<(String, Blame)>> {
+        if store.has(&finding.id) || finding.blame.is_proven(&finding.difference) {
+            return Ok(None);
+        }
+        let has_room = |cause: &&Cause| {
+            let guests = cause.guests.get(&finding.id).copied().unwrap_or(0);
+            cause.entry.count >= SIGHTINGS_TO_HOST
+                && guests <= cause.entry.count / SIGHTINGS_PER_GUEST
+                && cause.blame.is_before(&finding.blame)
+        };
+        let name_and_blame = |cause: &Cause| (cause.entry.id.clone(), cause.blame.clone());
+        let candidates: Vec<_> = self.causes().values().filter(has_room).map(name_and_blame).collect();
+        let case = Case::of(self.engine, &finding.difference);
+        for (id, known) in candidates {
+            if store.has(&id) && known.cures(&case, &finding.difference.failing)? {
+                if let Some(cause) = self.causes().get_mut(&id) {
+                    *cause.guests.entry(finding.id.clone()).or_default() += 1;
+                }
+                return Ok(Some((id, known)));
+            }
+        }
+        Ok(None)
     }
 
     /// Confirms, blames and counts a difference without reducing it, unless only that can show it to be allowed.
@@ -101,31 +137,28 @@ impl<'a> Triage<'a> {
     /// Reduces and stores a difference even if its cause is known, and returns the finding as it was worked out.
     /// `progress` is given each smaller program.
     pub fn reduce(&self, difference: &Difference, store: &Store, progress: &(dyn Fn(&str) + Sync)) -> Result<Finding> {
-        let (finding, is_new) = self.store(difference, blame(self.engine, difference)?, store, progress)?;
+        let (finding, pending) = self.work_up(difference, blame(self.engine, difference)?, store, progress)?;
+        let is_new = save(&finding, difference, pending, store)?;
         let repro = Some(if is_new { store.repro_path(&finding) } else { store.add_repro(&finding)? });
         self.count(Entry { repro, ..finding.entry() }, &finding.blame, 1);
         Ok(finding)
     }
 
-    /// Works a difference up, keeping it on disk meanwhile. Returns the finding, and whether the store lacked it.
-    fn store(
+    /// Works a difference up, keeping it on disk until the result is released.
+    fn work_up(
         &self,
         difference: &Difference,
         first: Blame,
         store: &Store,
         progress: &(dyn Fn(&str) + Sync),
-    ) -> Result<(Finding, bool)> {
+    ) -> Result<(Finding, Option<Pending>)> {
         // A disk that is full must not cost the finding too.
         let pending = store.hold(self.spec, difference).ok();
         let finding = self.workup().complete(difference, first, &|source| {
             pending.iter().for_each(|pending| pending.checkpoint(source));
             progress(source);
         })?;
-        let is_new = store.add(&finding, &difference.program).with_context(|| {
-            format!("{} was not saved. Its repro is:\n{}", finding.id, finding.difference.program.source)
-        })?;
-        pending.map(Pending::release).transpose()?;
-        Ok((finding, is_new))
+        Ok((finding, pending))
     }
 
     /// Only the mode that was blamed is listed, since another that fails may do so for another cause.
@@ -149,10 +182,10 @@ impl<'a> Triage<'a> {
         count_in(&mut self.causes(), entry, blame, reductions)
     }
 
-    /// Moves the sightings that were counted under `id` to the finding that they turned out to be.
-    fn replace(&self, id: &str, mut entry: Entry, blame: &Blame) {
+    /// Counts a difference that has been worked up, or moves the sightings that were counted under `id` meanwhile.
+    fn settle(&self, id: Option<&str>, mut entry: Entry, blame: &Blame) {
         let mut causes = self.causes();
-        if let Some(sightings) = causes.remove(id) {
+        if let Some(sightings) = id.and_then(|id| causes.remove(id)) {
             (entry.count, entry.first_seen_seconds) = (0, f64::MAX);
             entry.add(sightings.entry);
         }
@@ -162,7 +195,7 @@ impl<'a> Triage<'a> {
     /// Counts it under a cause that keeps coming back, if it has the same tier, operations and cure.
     fn recognise(&self, difference: &Difference) -> Result<bool> {
         let is_candidate = |cause: &&Cause| {
-            let Cause { entry, blame, reductions } = cause;
+            let Cause { entry, blame, reductions, .. } = cause;
             let is_trusted = *reductions >= REDUCTIONS_TO_TRUST && entry.count % SIGHTINGS_PER_REDUCTION != 0;
             is_trusted
                 && !blame.is_final()
@@ -188,9 +221,20 @@ impl<'a> Triage<'a> {
     }
 }
 
+/// Returns whether the store lacked the finding.
+fn save(finding: &Finding, original: &Difference, pending: Option<Pending>, store: &Store) -> Result<bool> {
+    let is_new = store.add(finding, &original.program).with_context(|| {
+        format!("{} was not saved. Its repro is:\n{}", finding.id, finding.difference.program.source)
+    })?;
+    pending.map(Pending::release).transpose()?;
+    Ok(is_new)
+}
+
 fn count_in(causes: &mut BTreeMap<String, Cause>, entry: Entry, blame: &Blame, reductions: u64) -> bool {
     let Some(cause) = causes.get_mut(&entry.id) else {
-        return causes.insert(entry.id.clone(), Cause { entry, blame: blame.clone(), reductions }).is_none();
+        return causes
+            .insert(entry.id.clone(), Cause { entry, blame: blame.clone(), reductions, guests: BTreeMap::new() })
+            .is_none();
     };
     cause.entry.add(entry);
     cause.reductions += reductions;

@@ -5,15 +5,15 @@ use crate::compare::{Case, Difference, Kind, disagreement, unusable};
 use crate::engine::{Engine, Spec, Word, is_compiled};
 use crate::finding::Finding;
 use crate::program::{Loading, Program};
-use crate::reduce::{Bug, Specimen, is_visible, plainest_setups, reduce, untwisted};
+use crate::reduce::{Bug, Reduction, Specimen, is_visible, plainest_setups, reduce, untwisted};
 use crate::run::{Ending, Observation, Setup, Twist, Way};
 use crate::store::FORMAT;
 use crate::{interrupt, syntax};
 use anyhow::Result;
+use rayon::prelude::*;
 
-/// How often a report's commands are run, where a process starts quickly and where it does not.
-const TRIES_IN_T8: u32 = 10;
-const TRIES_ELSEWHERE: u32 = 5;
+/// How often a report's commands are run.
+const TRIES: u32 = 5;
 
 pub(crate) struct Workup<'a> {
     pub engine: &'a dyn Engine,
@@ -29,25 +29,26 @@ impl Workup<'_> {
         let difference = plain.as_ref().unwrap_or(difference);
         let confirmed = match self.as_script(difference, &first)? {
             Some(script) => Some(script),
+            // A worker of t8 is as good as new for each run, so it is enough to confirm the repro.
+            None if engine.info().exact => None,
             None => self
                 .confirm(difference)?
                 .map_or_else(|| self.confirm_in_new_realm(difference), |found| Ok(Some(found)))?,
         };
         if confirmed.is_none() && !Case::of(engine, difference).fails(&difference.failing)? {
             let unblamed = Blame { signature: first.signature, ..Blame::default() };
-            return self.conclude(difference.clone(), unblamed, TRIES_ELSEWHERE);
+            return self.conclude(difference.clone(), unblamed, TRIES);
         }
         let start = confirmed.as_ref().unwrap_or(difference);
         let first = if start.failing == difference.failing { first } else { blame(engine, start)? };
-        let reduce = |way| -> Result<Specimen> {
-            let (bug, specimen) = Bug::of(engine, self.referee, start, &first, way)?;
-            reduce(&bug, specimen, progress)
-        };
+        let reduce = |way| self.reduce(start, &first, way, progress);
         let mut best = reduce(Way::Quick)?;
         match self.confirm(&best.difference)? {
             Some(alone) => best.difference = alone,
             // The worker's history was part of the cause, so only new processes can be trusted.
-            None if confirmed.is_some() => best = reduce(Way::Fresh)?,
+            None if confirmed.is_some() || engine.info().exact && self.confirm(start)?.is_some() => {
+                best = reduce(Way::Fresh)?
+            }
             None => {}
         }
         let stopped_early = interrupt::requested();
@@ -63,8 +64,38 @@ impl Workup<'_> {
             reduced = plainest_setups(engine, reduced)?;
         }
         last.find_rewrite(engine, &reduced)?;
-        let tries = if engine.info().exact { TRIES_IN_T8 } else { TRIES_ELSEWHERE };
-        Ok(Finding { stopped_early, ..self.conclude(reduced, last, tries)? })
+        Ok(Finding { stopped_early, ..self.conclude(reduced, last, TRIES)? })
+    }
+
+    /// Reduces a difference, and does so again whenever an earlier rule turns out to be at fault.
+    fn reduce(
+        &self,
+        start: &Difference,
+        blame: &Blame,
+        way: Way,
+        progress: &(dyn Fn(&str) + Sync),
+    ) -> Result<Specimen> {
+        let (bug, specimen) = Bug::of(self.engine, self.referee, start, blame, way)?;
+        let reduction = reduce(&bug, specimen, progress)?;
+        let Some((other, deeper)) = self.deeper_cause(&reduction)? else { return Ok(reduction.best) };
+        let plain = untwisted(self.engine, &other, &deeper)?;
+        self.reduce(plain.as_ref().unwrap_or(&other), &deeper, way, progress)
+    }
+
+    /// Bisection blames the last rule that a failure needs, which may only have uncovered an earlier rule's mistake.
+    /// It takes two things to show that: a variant of the program or of its setup fails through the earlier rule
+    /// alone, and even the smallest repro cannot do without that rule. The first alone could be another bug.
+    fn deeper_cause(&self, Reduction { best, leads }: &Reduction) -> Result<Option<(Difference, Blame)>> {
+        if interrupt::requested() {
+            return Ok(None);
+        }
+        for lead in leads.iter().rev() {
+            if lead.blame.underlies(&best.blame, self.engine, &best.difference)? {
+                return Ok(Some((lead.difference.clone(), lead.blame.clone())));
+            }
+        }
+        let found = best.blame.cross_examine(self.engine, &best.difference)?;
+        Ok(found)
     }
 
     /// A user's file that needs nothing of its host can be reduced in workers, with no process started for each try.
@@ -120,18 +151,19 @@ impl Workup<'_> {
         let case = Case::of(self.engine, &difference);
         // In t8 another mode costs little to try; elsewhere it costs a process.
         let modes = if blame.rule.is_some() { info.compared(&[]) } else { difference.modes.clone() };
-        let mut failures = vec![(difference.failing.clone(), difference.actual.clone())];
-        for mode in modes.into_iter().filter(|&mode| mode != difference.failing.mode && mode != difference.base.mode) {
+        let failure_in = |mode| {
             let mut setup = difference.failing.with(|setup| setup.mode = mode);
             setup.deopt_at = setup.deopt_at.take().filter(|_| setup.is_stressed());
             if difference.kind == Kind::Hang && !info.exact {
-                failures.push((setup, difference.actual.clone()));
-            } else if let Some((setup, run)) = case.failure(&setup)?
-                && (blame.rule.is_none() || blame.fits(&case, &setup)?)
-            {
-                failures.push((setup, run.seen));
+                return Ok(Some((setup, difference.actual.clone())));
             }
-        }
+            let Some((setup, run)) = case.failure(&setup)? else { return Ok(None) };
+            Ok((blame.rule.is_none() || blame.fits(&case, &setup)?).then_some((setup, run.seen)))
+        };
+        let others =
+            modes.into_par_iter().filter(|&mode| mode != difference.failing.mode && mode != difference.base.mode);
+        let mut failures = vec![(difference.failing.clone(), difference.actual.clone())];
+        failures.extend(others.map(failure_in).collect::<Result<Vec<_>>>()?.into_iter().flatten());
         let is_as_good = |seen: &Observation| {
             disagreement(case.expected, seen) == Some(difference.kind)
                 && is_visible(case.expected, seen) >= is_visible(case.expected, &difference.actual)
@@ -160,10 +192,11 @@ impl Workup<'_> {
         let (engine, info) = (self.engine, self.engine.info());
         let id = blame.id(engine, &difference);
         let tries = if difference.kind == Kind::Hang || interrupt::requested() { 1 } else { tries };
-        let expected = engine.run(&difference.program, &difference.base, Way::Fresh)?.seen;
-        let mut shown = 0;
-        for _ in 0..tries {
-            let actual = engine.run(&difference.program, &difference.failing, Way::Fresh)?.seen;
+        let setups = (0..=tries).into_par_iter().map(|at| if at == 0 { &difference.base } else { &difference.failing });
+        let runs = setups.map(|setup| Ok(engine.run(&difference.program, setup, Way::Fresh)?.seen));
+        let mut seen = runs.collect::<Result<Vec<_>>>()?;
+        let (expected, mut shown) = (seen.remove(0), 0);
+        for actual in seen {
             if expected.ending != Ending::Interrupted && disagreement(&expected, &actual).is_some() {
                 (difference.expected, difference.actual) = (expected.clone(), actual);
                 shown += 1;

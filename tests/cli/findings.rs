@@ -1,7 +1,9 @@
 //! Grouping, the known list, `replay`, `merge` and JUnit.
 
-use crate::support::{Folder, NEGATES_ZERO, OVERFLOWS};
+use crate::support::{Folder, NEGATES_ZERO, OVERFLOWS, REPOSITORY, TIERDIFF};
 use serde_json::Value;
+use tierdiff_oracle::{Fault, Mode, check::Check, compare::Verdict, engine::Spec, program::Program};
+use tierdiff_oracle::{store::Store, triage::Triage};
 
 fn ids(summary: &Value) -> Vec<&str> {
     let mut ids: Vec<_> =
@@ -26,6 +28,28 @@ fn three_faults_give_three_findings_whatever_the_seed() {
         assert!(finding["count"].as_u64() >= Some(1) && finding["first_seen_seconds"].is_f64());
         assert!(folder.read(finding["repro"].as_str().unwrap()).len() < 400);
     }
+}
+
+#[test]
+fn a_repro_that_a_common_cause_cures_is_kept_with_it_until_its_own_rule_is_blamed_again() -> anyhow::Result<()> {
+    let spec = Spec { faults: vec![Fault::StalePrototype, Fault::StoreAliasIgnored], ..Spec::named("t8") };
+    let (t8, folder) = (spec.open(Mode::ALL, TIERDIFF.as_ref())?, Folder::new());
+    let (triage, store) = (Triage::new(&*t8, &spec), Store::create(&folder.path("reports"))?);
+    let record = |fault: &str| {
+        let program = Program::read(format!("{REPOSITORY}/tests/witnesses/{fault}.js").as_ref())?;
+        let Verdict::Different(difference) = Check::default().run(&*t8, &program)?.verdict else { panic!("{fault}") };
+        triage.record(&difference, &store)
+    };
+    // Both need the same rule for loading a property.
+    for fault in ["stale-prototype", "stale-prototype", "stale-prototype", "store-alias-ignored"] {
+        record(fault)?;
+    }
+    let [host] = &triage.entries()[..] else { panic!("{:?}", triage.entries()) };
+    assert_eq!((host.count, folder.findings("reports")), (4, vec![host.id.clone()]));
+    assert!(folder.list(&format!("reports/{}", host.id)).iter().any(|name| name.starts_with("repro-")));
+    let second = record("store-alias-ignored")?.expect("a finding of its own");
+    assert_eq!((second.blame.pass.as_deref(), triage.entries().len()), (Some("load-elimination"), 2));
+    Ok(())
 }
 
 #[test]

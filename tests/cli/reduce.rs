@@ -57,6 +57,38 @@ fn it_does_not_slip_to_another_bug_that_is_easier_to_reach() {
 }
 
 #[test]
+fn it_does_not_slip_to_a_bug_in_a_rule_that_the_program_happens_to_need() {
+    let source = "function pick(a, b) { return b; }
+        function f(a) { return (pick(-8, a) + a) % 4; }
+        for (var i = 20; i > -5; i--) console.log(1 / (pick(1, f(i * 2))));";
+    let faults = "--plant modulus-minus-zero --plant inlined-missing-argument";
+    assert!(Folder::new().reduce(source, faults).contains("int32-modulus"));
+}
+
+#[test]
+fn a_rule_that_only_feeds_a_fault_is_not_blamed() {
+    // The zero only becomes a constant once escape analysis has removed the object.
+    let source = "function f(a) { var o = { zero: 0 }; if (a > 9) o.zero = 0; return a + o.zero; }
+        for (var i = 0; i < 30; i++) f(i - 0.5);
+        console.log(1 / f(-0));";
+    let folder = Folder::new();
+    let finding = folder.read_json(format!("{}/finding.json", folder.reduce(source, "--plant fold-add-zero")));
+    assert_eq!((&finding["rule"], &finding["tier"]), (&json!("constant-folding/identity"), &json!("maglev")));
+}
+
+#[test]
+fn a_rule_that_only_decides_where_a_deopt_falls_is_not_blamed() {
+    // The two mistakes cancel, unless a deopt falls between them.
+    let source = "function f(a, o) { return o.x + o.y + o.z > 0 ? - -a : 1; }
+        for (var i = 0; i < 6; i++) f(1, { x: 1, y: 2, z: 3 });
+        for (var i = 0; i < 2; i++) console.log(1 / f(0, { x: 1, y: 2, z: 3 }));";
+    for seed in [0, 100, 200, 300] {
+        let path = Folder::new().reduce(source, &format!("--plant negate-zero --seed {seed}"));
+        assert!(path.contains("graph-builder-negation"), "{path}");
+    }
+}
+
+#[test]
 fn a_deoptimiser_bug_is_left_with_one_deopt_point() {
     let folder = Folder::new();
     let source = "function f(a, b) { var c = a - 100; var d = b + 1; return c + d; }

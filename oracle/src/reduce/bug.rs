@@ -1,6 +1,6 @@
 //! Decides whether a changed program still has the same bug.
 
-use crate::blame::{Blame, blame, has_alibi};
+use crate::blame::{Blame, blame};
 use crate::compare::{Case, Difference, Kind, disagreement, doubt, unusable};
 use crate::engine::Engine;
 use crate::program::Program;
@@ -70,7 +70,7 @@ impl<'a> Bug<'a> {
         let is_other_tier = |mode: &&Mode| matches!(mode, Mode::Maglev | Mode::Turbofan) && **mode != failing.mode;
         for &mode in original.modes.iter().filter(is_other_tier) {
             let setup = failing.with(|setup| (setup.mode, setup.budget) = (mode, budget));
-            if blame.rule.is_some() && case.fails(&setup)? && blame.fits(&case, &setup)? {
+            if blame.rule.is_some() && case.fails(&setup)? && blame.cures(&case, &setup)? {
                 bug.also.push(setup);
             }
         }
@@ -91,7 +91,7 @@ impl<'a> Bug<'a> {
         Ok(referee.run(marking.as_ref().unwrap_or(program), &setup, Way::Quick)?.seen.output == expected.output)
     }
 
-    /// `source` as a specimen, if it fails in the same way and modes as `latest`, with the same blame.
+    /// `source` as a specimen, if it fails in the same way as `latest`. It takes that one's blame on trust.
     pub fn shown_by(&self, source: String, latest: &Specimen) -> Result<Option<Specimen>> {
         let Bug { engine, original, way, .. } = *self;
         let program = original.program.with_source(source);
@@ -102,7 +102,11 @@ impl<'a> Bug<'a> {
         // An error's message is worded differently by each engine, and at times by each tier.
         let has_message = |seen: &Observation| seen.output.contains("Error: ");
         let has_drifted = base.overflowed && !self.overflowed || has_message(&base.seen) && !has_message(&was.expected);
-        if unusable(engine, &base).is_some() || !ends_alike || has_drifted {
+        let has_lost_output = base.seen.output.is_empty()
+            && !was.expected.output.is_empty()
+            && was.expected.output != was.actual.output
+            && was.expected.ending == was.actual.ending;
+        if unusable(engine, &base).is_some() || !ends_alike || has_drifted || has_lost_output {
             return Ok(None);
         }
         let case = Case { engine, program: &program, expected: &base.seen, way };
@@ -114,42 +118,47 @@ impl<'a> Bug<'a> {
         if !fails_alike || !self.is_portable(&program, &base.seen, latest.budget)? {
             return Ok(None);
         }
+        let budget = budget_after(&base, &run);
+        let failing = failing.with(|setup| setup.budget = original.failing.budget);
+        let difference =
+            Difference { program, failing, expected: base.seen, actual: run.seen, ..original.without_text() };
+        Ok(Some(Specimen { difference, blame: latest.blame.clone(), budget }))
+    }
+
+    /// Whether `specimen` has the blame that it claims, in the same modes, and steadily.
+    pub fn is_in(&self, specimen: &Specimen) -> Result<bool> {
+        let Specimen { difference, blame, budget } = specimen;
+        let budgeted = |setup: &Setup| setup.with(|setup| setup.budget = *budget);
+        let case = Case { way: self.way, ..Case::of(self.engine, difference) };
+        if !blame.fits(&case, &budgeted(&difference.failing))? {
+            return Ok(false);
+        }
         for setup in &self.also {
             if !case.fails(&budgeted(setup))? {
+                return Ok(false);
+            }
+        }
+        let may_waver = !self.is_exact()
+            && !difference.program.has_helpers()
+            && WAVERING.iter().any(|word| specimen.source().contains(word));
+        Ok(!may_waver || doubt(self.engine, difference, self.way)?.is_none())
+    }
+
+    /// `specimen` with its own blame, if that is an earlier rule than it claims and none of the `known` leads explains it.
+    pub fn as_lead(&self, specimen: &Specimen, known: &[Specimen]) -> Result<Option<Specimen>> {
+        if specimen.blame.rule.is_none() {
+            return Ok(None);
+        }
+        let failing = specimen.difference.failing.with(|setup| setup.budget = specimen.budget);
+        let difference = Difference { failing, ..specimen.difference.clone() };
+        for lead in known {
+            if lead.blame.cures(&Case::of(self.engine, &difference), &difference.failing)? {
                 return Ok(None);
             }
         }
-        let is_cleared = latest.blame.rule.as_ref().is_some_and(|rule| has_alibi(rule, &run));
-        let has_same_blame = !is_cleared && latest.blame.fits(&case, &failing)?;
-        let budget = budget_after(&base, &run);
-        let mut difference =
-            Difference { program, failing, expected: base.seen, actual: run.seen, ..original.without_text() };
-        let blame = if has_same_blame { Some(latest.blame.clone()) } else { self.deeper_blame(&difference, latest)? };
-        let Some(blame) = blame else { return Ok(None) };
-        difference.failing.budget = original.failing.budget;
-        let Program { source, .. } = &difference.program;
-        let may_waver =
-            !self.is_exact() && !difference.program.has_helpers() && WAVERING.iter().any(|word| source.contains(word));
-        Ok((!may_waver || doubt(engine, &difference, way)?.is_none()).then_some(Specimen { difference, blame, budget }))
+        let blame = blame(self.engine, &difference)?;
+        Ok(blame.is_before(&specimen.blame).then(|| Specimen { blame, ..specimen.clone() }))
     }
-
-    /// Bisection blames the last rule that a failure needs, which may only have uncovered an earlier rule's mistake.
-    /// That shows when the same wrong value comes out without it, through a rule that the failure needed all along.
-    fn deeper_blame(&self, difference: &Difference, latest: &Specimen) -> Result<Option<Blame>> {
-        if latest.blame.rule.is_none() || symptom(difference) != symptom(&latest.difference) {
-            return Ok(None);
-        }
-        let other = blame(self.engine, difference)?;
-        let is_deeper = other.rule.is_some()
-            && other.is_before(&latest.blame)
-            && other.cures(&Case::of(self.engine, &latest.difference), &latest.difference.failing)?;
-        Ok(is_deeper.then_some(other))
-    }
-}
-
-/// The first right and wrong line.
-fn symptom(difference: &Difference) -> Option<(&str, &str)> {
-    difference.expected.output.lines().zip(difference.actual.output.lines()).find(|(right, wrong)| right != wrong)
 }
 
 pub(super) fn is_alike(ending: &Ending, other: &Ending) -> bool {

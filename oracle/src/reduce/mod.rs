@@ -19,6 +19,7 @@ use oxc_span::Span;
 use rayon::prelude::*;
 use shape::Shape;
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use xxhash_rust::xxh3::xxh3_64;
 
 type Pass = fn(&Shape, &str) -> Vec<Edit>;
@@ -43,22 +44,37 @@ const TINY_BYTES: usize = 2_000;
 const SLOW_BOUND: u64 = 2000;
 /// More slow bounds than this mostly belong to code that is about to go.
 const FEW_BOUNDS: usize = 4;
+/// How many edits in a row are kept before the result is verified.
+const MOST_TRUST: usize = 32;
 /// An integer from this size on is an edge value, and not a count.
 const EDGE_VALUE: u64 = 1_000_000_001;
 
-/// Returns the smallest program found, which when interrupted is the best so far. `progress` is given each better one.
-pub(crate) fn reduce(bug: &Bug, start: Specimen, progress: &(dyn Fn(&str) + Sync)) -> Result<Specimen> {
-    let Some(shape) = Shape::of(start.source(), start.difference.program.loading) else { return Ok(start) };
-    let mut reducer = Reducer { bug, best: start, shape, tried: HashSet::new(), progress };
+/// What a reduction has found.
+pub(crate) struct Reduction {
+    /// The smallest program with the bug, or when interrupted the best so far.
+    pub best: Specimen,
+    /// Programs on the way that failed through an earlier rule.
+    pub leads: Vec<Specimen>,
+}
+
+/// `progress` is given each better program.
+pub(crate) fn reduce(bug: &Bug, start: Specimen, progress: &(dyn Fn(&str) + Sync)) -> Result<Reduction> {
+    let (trail, leads, tried) = Default::default();
+    let Some(shape) = Shape::of(start.source(), start.difference.program.loading) else {
+        return Ok(Reduction { best: start, leads });
+    };
+    let mut reducer = Reducer { bug, best: start, shape, trail, trust: MOST_TRUST, leads, tried, progress };
     if !is_visible(&reducer.best.difference.expected, &reducer.best.difference.actual) {
         let revealed = tidy::with_globals_printed(&reducer.best.difference.program);
         let revealed = revealed.map(|source| reducer.test(&source)).transpose()?.flatten();
         let shows = |(found, _): &(Specimen, Shape)| is_visible(&found.difference.expected, &found.difference.actual);
-        revealed.into_iter().filter(shows).for_each(|kept| reducer.keep(kept));
+        revealed.filter(shows).map(|kept| reducer.keep(kept)).transpose()?;
+        reducer.verify()?;
     }
     reducer.lower_slow_bounds(FEW_BOUNDS)?;
     reducer.remove_items(false)?;
     reducer.lower_slow_bounds(usize::MAX)?;
+    reducer.clear_the_way()?;
     reducer.shrink()?;
     reducer.gamble(inline::functions)?;
     let before = size(reducer.source());
@@ -66,18 +82,26 @@ pub(crate) fn reduce(bug: &Bug, start: Specimen, progress: &(dyn Fn(&str) + Sync
     if size(reducer.source()) < before {
         reducer.shrink()?;
     }
-    // Runs of other engines vary, so their counts keep a margin.
-    reducer.lower_integers(if bug.is_exact() { 1 } else { 2 }, |_, _, value| value >= 10)?;
-    reducer.attempt(tidy::renamed(&reducer.shape, reducer.source()))?;
-    reducer.pass(inline::arrows)?;
-    reducer.format()?;
-    Ok(reducer.best)
+    reducer.verify()?;
+    let shrunk = (reducer.best.clone(), reducer.shape.clone());
+    reducer.polish()?;
+    if !reducer.verify()? {
+        (reducer.best, reducer.shape) = shrunk;
+        reducer.trust = 0;
+        reducer.polish()?;
+    }
+    Ok(Reduction { best: reducer.best, leads: reducer.leads })
 }
 
 struct Reducer<'a> {
     bug: &'a Bug<'a>,
     best: Specimen,
     shape: Shape,
+    /// The specimens that `best` came from, back to the last one that was verified. Empty if that is `best` itself.
+    trail: Vec<Specimen>,
+    /// How long the trail may get. Nearly all that still fails has the same bug, and to make sure takes many runs.
+    trust: usize,
+    leads: Vec<Specimen>,
     /// The fingerprints of programs that lack the bug.
     tried: HashSet<u64>,
     progress: &'a (dyn Fn(&str) + Sync),
@@ -115,10 +139,32 @@ impl Reducer<'_> {
             // An item cannot be cut out of the parentheses that edits have put around it.
             self.format()?;
             self.remove_items(true)?;
-            if size(self.source()) >= before {
+            // Going back undoes later edits too. They are made again, unless the same edit keeps losing the bug.
+            let tried = self.tried.len();
+            let has_gone_back = !self.verify()? && self.tried.len() > tried;
+            if !has_gone_back && size(self.source()) >= before || interrupt::requested() {
                 return Ok(());
             }
         }
+    }
+
+    /// Takes out helpers, arguments and parameters, so that the costlier passes have fewer expressions to try.
+    fn clear_the_way(&mut self) -> Result<()> {
+        if self.source().len() < SMALL_BYTES {
+            self.pass(inline::descriptions)?;
+            self.remove_items(true)?;
+            self.pass(inline::parameters)?;
+            self.remove_items(false)?;
+        }
+        Ok(())
+    }
+
+    fn polish(&mut self) -> Result<()> {
+        // Runs of other engines vary, so their counts keep a margin.
+        self.lower_integers(if self.bug.is_exact() { 1 } else { 2 }, |_, _, value| value >= 10)?;
+        self.attempt(tidy::renamed(&self.shape, self.source()))?;
+        self.pass(inline::arrows)?;
+        self.format().map(drop)
     }
 
     /// Makes each edit even though it grows the program, and goes back unless shrinking then ends lower.
@@ -132,7 +178,8 @@ impl Reducer<'_> {
                 self.shrink()?;
             }
             if size(self.source()) >= size(before.0.source()) {
-                self.keep(before);
+                (self.best, self.shape) = before;
+                (self.progress)(self.source());
                 next += 1;
             }
         }
@@ -153,29 +200,43 @@ impl Reducer<'_> {
         Ok(())
     }
 
-    /// Tries each edit in turn, as many at once as there are cores, and takes the first that keeps the bug.
-    /// Returns whether any did.
+    /// Tries each edit in turn, and keeps those after which the program still fails. Returns whether there were any.
     fn pass(&mut self, list: impl Fn(&Shape, &str) -> Vec<Edit>) -> Result<bool> {
-        let (mut edits, mut next, mut has_helped) = (list(&self.shape, self.source()), 0, false);
-        while next < edits.len() && !interrupt::requested() {
-            let (mut batch, limit) = (Vec::new(), size(self.source()));
-            while batch.len() < rayon::current_num_threads() && next < edits.len() {
-                let edited = self.apply(&edits[next]).filter(|source| size(source) < limit);
-                let edited = edited.filter(|source| !self.tried.contains(&fingerprint(source)));
-                batch.extend(edited.map(|source| (next, source)));
-                next += 1;
-            }
-            let test =
-                |(index, source): &(usize, String)| self.test(source).map(|found| Some((*index, found?))).transpose();
-            let found = batch.par_iter().find_map_first(test).transpose()?;
-            let tested = batch.iter().take_while(|(index, _)| found.as_ref().is_none_or(|found| *index < found.0));
-            self.tried.extend(tested.map(|(_, source)| fingerprint(source)));
-            if let Some((index, kept)) = found {
-                self.keep(kept);
-                (edits, next, has_helped) = (list(&self.shape, self.source()), index, true);
-            }
+        let (mut next, mut has_helped) = (0, false);
+        while let Some((index, found)) = self.first_success(&list(&self.shape, self.source()), next)? {
+            has_helped |= self.keep(found)?;
+            next = index;
         }
         Ok(has_helped)
+    }
+
+    /// The first of `edits`, from number `start` on, after which the program still fails. Every core searches.
+    fn first_success(&mut self, edits: &[Edit], start: usize) -> Result<Option<(usize, (Specimen, Shape))>> {
+        let (next, end, limit) = (AtomicUsize::new(start), AtomicUsize::new(edits.len()), size(self.source()));
+        let search = |_| {
+            let mut failed = Vec::new();
+            loop {
+                let index = next.fetch_add(1, Relaxed);
+                if index >= end.load(Relaxed) || interrupt::requested() {
+                    return Ok((failed, None));
+                }
+                let Some(source) = self.apply(&edits[index]).filter(|source| size(source) < limit) else { continue };
+                let print = fingerprint(&source);
+                if self.tried.contains(&print) || failed.contains(&print) {
+                    continue;
+                }
+                let Some(found) = self.test(&source)? else {
+                    failed.push(print);
+                    continue;
+                };
+                end.fetch_min(index, Relaxed);
+                return Ok((failed, Some((index, found))));
+            }
+        };
+        let threads = rayon::current_num_threads().min(edits.len().saturating_sub(start));
+        let (failed, found): (Vec<_>, Vec<_>) = (0..threads).into_par_iter().map(search).collect::<Result<_>>()?;
+        self.tried.extend(failed.into_iter().flatten());
+        Ok(found.into_iter().flatten().min_by_key(|found| found.0))
     }
 
     fn apply(&self, edit: &Edit) -> Option<String> {
@@ -207,12 +268,33 @@ impl Reducer<'_> {
         Ok(self.bug.shown_by(source.to_owned(), &self.best)?.map(|specimen| (specimen, shape)))
     }
 
-    fn keep(&mut self, (specimen, shape): (Specimen, Shape)) {
-        if specimen.blame.rule != self.best.blame.rule {
-            self.tried.clear();
-        }
-        (self.best, self.shape) = (specimen, shape);
+    /// Returns whether it was kept for now.
+    fn keep(&mut self, (specimen, shape): (Specimen, Shape)) -> Result<bool> {
+        self.trail.push(std::mem::replace(&mut self.best, specimen));
+        self.shape = shape;
+        let is_kept = self.trail.len() <= self.trust || self.verify()?;
         (self.progress)(self.source());
+        Ok(is_kept)
+    }
+
+    /// Returns whether `best` has the bug. If not, goes back to before the edit that lost it.
+    fn verify(&mut self) -> Result<bool> {
+        let mut trail = std::mem::take(&mut self.trail);
+        if trail.is_empty() {
+            return Ok(true);
+        }
+        if self.bug.is_in(&self.best)? {
+            self.trust = MOST_TRUST.min(self.trust * 2);
+            return Ok(true);
+        }
+        let lead = self.bug.as_lead(&self.best, &self.leads)?;
+        self.leads.extend(lead);
+        let first_lost = first_true(0, trail.len() as u64, |at| Ok(!self.bug.is_in(&trail[at as usize])?))? as usize;
+        self.tried.insert(fingerprint(trail.get(first_lost).unwrap_or(&self.best).source()));
+        self.trust /= 4;
+        self.best = trail.swap_remove(first_lost - 1);
+        self.shape = Shape::of(self.source(), self.best.difference.program.loading).expect("it has been parsed before");
+        Ok(false)
     }
 
     fn format(&mut self) -> Result<bool> {
@@ -222,7 +304,7 @@ impl Reducer<'_> {
 
     fn attempt(&mut self, source: Option<String>) -> Result<bool> {
         let kept = source.map(|source| self.test(&source)).transpose()?.flatten();
-        Ok(kept.map(|kept| self.keep(kept)).is_some())
+        kept.map_or(Ok(false), |kept| self.keep(kept))
     }
 
     /// Later edits change how soon a function gets hot, so bounds keep a margin until the end.
@@ -238,7 +320,7 @@ impl Reducer<'_> {
     /// Bisects each wanted integer down to `margin` times the lowest value that keeps the bug.
     fn lower_integers(&mut self, margin: u64, is_wanted: impl Fn(&Shape, Span, u64) -> bool) -> Result<()> {
         for index in 0..self.shape.integers.len() {
-            let (span, value) = self.shape.integers[index];
+            let Some(&(span, value)) = self.shape.integers.get(index) else { break };
             if value >= EDGE_VALUE || !is_wanted(&self.shape, span, value) || interrupt::requested() {
                 continue;
             }
