@@ -67,11 +67,12 @@ function strings(text) {
 }
 
 const started = new Date();
-const kept = {};
+const kept = new Object();
+var latest;
 (function () {
   for (var round = 0; round < 2000; round++) {
     kept["key" + (round % 100)] = [arithmetic(round, 3), arithmetic(0.5, round), arrays(), strings("a few words")];
-    statements(round % 2 ? new Pixel(round, 2) : { x: 1, list: [], nested: { y: 2 } });
+    latest = statements(round % 2 ? new Pixel(round, 2) : { x: 1, list: [], nested: { y: 2 } });
   }
 })();
-print(Object.keys(kept).length + " " + new Point(1, 2.5), new Date() - started, Date.now(), performance.now());
+print(Object.keys(kept).length + " " + new Point(1, 2.5), new Date() - started, Date.now(), performance.now(), latest);

@@ -45,7 +45,9 @@ SECTIONS {
 SECTIONS {
   .text.common : {
     *crt*.o(.text)
-    *(.text.main .text.log2 .text.stack_call_trampoline* .text._ZN10t8_runtime7helpers*)
+    *(.text.main .text.log2 .text._ZN10t8_runtime7helpers*)
+    */libcorosensei-*.rlib:*(.text*)
+    */libcompiler_builtins-*.rlib:*(.text*)
     */libt8_heap-*.rlib:*(.text.*)
     */libt8_interpreter-*.rlib:*(.text.*)
     *(.text._ZN11t8_bytecode11instruction*)

@@ -7,7 +7,9 @@ SECTIONS {
 SECTIONS {
   .text.common : {
     *crt*.o(.text)
-    *(.text.main .text.log2 .text.stack_call_trampoline* .text._ZN10t8_runtime7helpers*)
+    *(.text.main .text.log2 .text._ZN10t8_runtime7helpers*)
+    */libcorosensei-*.rlib:*(.text*)
+    */libcompiler_builtins-*.rlib:*(.text*)
     */libt8_heap-*.rlib:*(.text.*)
     */libt8_interpreter-*.rlib:*(.text.*)
     *(.text._ZN11t8_bytecode11instruction*)
@@ -122,7 +124,6 @@ SECTIONS {
       .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
       .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
-      .text*._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
       .text*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
       .text*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
       .text*._ZN106_$LT$core..iter..adapters..flatten..Flatten$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
@@ -215,6 +216,7 @@ SECTIONS {
       .text*._ZN10t8_runtime6for_in36_$LT$impl$u20$t8_runtime..vm..Vm$GT$16for_in_enumerate17h*
       .text*._ZN10t8_runtime6global10GlobalCell10from_value17h*
       .text*._ZN10t8_runtime6global36_$LT$impl$u20$t8_runtime..vm..Vm$GT$11load_global17h*
+      .text*._ZN10t8_runtime6global36_$LT$impl$u20$t8_runtime..vm..Vm$GT$12store_global17h*
       .text*._ZN10t8_runtime6global36_$LT$impl$u20$t8_runtime..vm..Vm$GT$14resolve_global17h*
       .text*._ZN10t8_runtime6global36_$LT$impl$u20$t8_runtime..vm..Vm$GT$22declare_global_lexical17h*
       .text*._ZN10t8_runtime6global36_$LT$impl$u20$t8_runtime..vm..Vm$GT$25initialise_global_lexical17h*
@@ -274,12 +276,12 @@ SECTIONS {
       .text*._ZN10t8_runtime7helpers9functions11store_named17h*
       .text*._ZN10t8_runtime7helpers9functions12call_runtime17h*
       .text*._ZN10t8_runtime7helpers9functions12get_iterator17h*
+      .text*._ZN10t8_runtime7helpers9functions12store_global17h*
       .text*._ZN10t8_runtime7helpers9functions12switch_index17h*
       .text*._ZN10t8_runtime7helpers9functions14create_closure17h*
       .text*._ZN10t8_runtime7helpers9functions14create_context17h*
       .text*._ZN10t8_runtime7helpers9functions15construct_frame17h*
       .text*._ZN10t8_runtime7helpers9functions16for_in_enumerate17h*
-      .text*._ZN10t8_runtime7helpers9functions19create_empty_object17h*
       .text*._ZN10t8_runtime7helpers9functions20create_array_literal17h*
       .text*._ZN10t8_runtime7helpers9functions21create_constant_array17h*
       .text*._ZN10t8_runtime7helpers9functions21create_object_literal17h*
@@ -441,6 +443,7 @@ SECTIONS {
       .text*._ZN11t8_builtins6object19for_each_enumerable17h*
       .text*._ZN11t8_builtins6object6create17h*
       .text*._ZN11t8_builtins6object7install17h*
+      .text*._ZN11t8_builtins6object9construct17h*
       .text*._ZN11t8_builtins6object9prototype12own_property17h*
       .text*._ZN11t8_builtins6object9prototype7install17h*
       .text*._ZN11t8_builtins6regexp14symbol_methods7install17h*
@@ -515,6 +518,7 @@ SECTIONS {
       .text*._ZN11t8_bytecode8function8Bytecode11handler_for17h*
       .text*._ZN11t8_bytecode8function8Bytecode11position_of17h*
       .text*._ZN121_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..double_ended..DoubleEndedIterator$GT$9try_rfold17h*
+      .text*._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h*
       .text*._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
       .text*._ZN128_$LT$clap_builder..builder..value_parser..StringValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$5parse17h*
       .text*._ZN129_$LT$$u5b$core..mem..maybe_uninit..MaybeUninit$LT$T$GT$$u3b$$u20$N$u5d$$u20$as$u20$core..array..iter..iter_inner..PartialDrop$GT$12partial_drop17h*
@@ -566,6 +570,7 @@ SECTIONS {
       .text*._ZN12clap_builder7builder7command7Command9_do_parse17h*
       .text*._ZN12clap_builder7mkeymap7MKeyMap6_build17h*
       .text*._ZN133_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$GT$$GT$6extend17h*
+      .text*._ZN136_$LT$std..collections..hash..map..HashMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$9from_iter17h*
       .text*._ZN140_$LT$clap_builder..builder..value_parser..RangedI64ValueParser$LT$T$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
       .text*._ZN14t8_interpreter5entry17h*
       .text*._ZN14t8_interpreter8dispatch3run17h*
