@@ -13,8 +13,8 @@ const MARK: u64 = 0xfff4_a5c3_96e1;
 
 /// Replaces each address in a program by a placeholder, and gives the addresses.
 pub fn take_addresses(program: &mut Program) -> Vec<u64> {
-    let (mut addresses, vm) = (Vec::new(), program.linkage.vm);
-    let mut numbers = FxHashMap::default();
+    // The VM is always the first, however low its address.
+    let (mut addresses, mut numbers) = (vec![program.linkage.vm], FxHashMap::default());
     let mut placeholder = |bits: u64| {
         let is_address = (1 << 32..1 << 47).contains(&bits) || bits >> 16 == MARK;
         if !is_address || addresses.len() > u16::MAX.into() && !numbers.contains_key(&bits) {
@@ -25,7 +25,6 @@ pub fn take_addresses(program: &mut Program) -> Vec<u64> {
             MARK << 16 | (addresses.len() - 1) as u64
         })
     };
-    placeholder(vm);
     for instruction in &mut program.instructions {
         instruction.for_each_operand_mut(|operand| {
             if let Operand::Bits(bits) = operand {
