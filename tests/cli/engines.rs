@@ -66,6 +66,21 @@ fn a_short_campaign_reaches_the_top_tier() {
 }
 
 #[test]
+fn proving_that_a_tier_ran_changes_nothing_that_a_program_sees() {
+    let source = "var $log = (s) => (this.print || console.log)('' + s);
+// The program starts here.
+function add(a, b) { for (var i = 0; i < 3; i++) a += b; return a; }
+for (var n = 0; n < 500; n++) add(n, 1);
+$log(add);
+";
+    for engine in shells() {
+        let folder = Folder::with("text.js", source);
+        folder.run(&format!("check text.js --engine {engine} --modes interpreter,baseline,turbofan")).exits(0);
+        folder.run(&format!("check text.js --modes interpreter --against {engine}")).exits(0);
+    }
+}
+
+#[test]
 fn generated_programs_print_the_same_in_t8_and_each_engine() {
     let folder = Folder::new();
     folder.run("gen --seed 1 --programs 12 --out programs").exits(0);

@@ -1,6 +1,6 @@
 //! Two engines as one, to find what all the tiers of an engine get wrong together.
 
-use super::{CommandLine, Engine, Info, ModeInfo};
+use super::{CommandLine, Engine, Info, ModeInfo, is_compiled};
 use crate::program::Program;
 use crate::run::{Ending, Run, Setup, Way};
 use anyhow::Result;
@@ -39,7 +39,12 @@ impl Engine for Against {
 
     fn run(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
         let (engine, setup) = self.side(setup);
-        let mut run = engine.run(program, &setup, way)?;
+        // An interpreter needs no proof, and probes would change the text of functions on one side only.
+        let is_plain = way == Way::Proven && !is_compiled(setup.mode);
+        let mut run = engine.run(program, &setup, if is_plain { Way::Quick } else { way })?;
+        if is_plain {
+            run.proof.ran = Some(1);
+        }
         // Digests and the messages of errors are each engine's own.
         run.seen.digest = None;
         if let Ending::Threw(error) = &mut run.seen.ending {

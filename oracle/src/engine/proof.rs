@@ -27,7 +27,7 @@ pub enum Evidence {
         flags: Vec<String>,
         by_mode: Vec<(Mode, String)>,
     },
-    /// An expression that is true only in code of the mode's tier.
+    /// The name of a function that gives `true` only to code of the mode's tier.
     Probe(fn(Mode) -> &'static str),
 }
 
@@ -69,7 +69,15 @@ impl Evidence {
     /// The source with a probe in each of its own functions and loops, for an engine that needs one.
     pub fn probed(&self, program: &Program, mode: Mode, report: &str) -> Option<String> {
         let Evidence::Probe(test) = self else { return None };
-        is_compiled(mode).then(|| syntax::with_probes(program, &format!("if ({}) {report};", test(mode))))?
+        syntax::with_probes(program, &format!("if ({}() === true) {report};", test(mode)))
+    }
+
+    /// The same for a worker, whose output is compared. A program can read its functions' text, so that is the same in
+    /// every mode, and a statement to run first says what the probes call.
+    pub fn probed_alike(&self, program: &Program, mode: Mode) -> Option<(String, Program)> {
+        let Evidence::Probe(test) = self else { return None };
+        let source = syntax::with_probes(program, "if ($inTier() === true) $probed();")?;
+        Some((format!("var $inTier = {};", test(mode)), program.with_source(source)))
     }
 
     /// Whether asking for it changes what a process prints, so that it takes a second run.

@@ -131,9 +131,10 @@ impl Shell {
         let taints = setup.mode.tier() > Tier::Sparkplug && TAINTS.iter().any(|taint| program.source.contains(taint));
         let mut worker = if taints { Worker::start(&words)? } else { self.pool.take(&words)? };
         worker.process.answers_on = self.family.worker;
-        let probed = (way == Way::Proven).then(|| evidence.probed(program, setup.mode, "$probed()")).flatten();
-        let probed = probed.map(|source| program.with_source(source));
-        let request = ascii_json(probed.as_ref().unwrap_or(program).apart_from_helpers())?;
+        let probed = (way == Way::Proven).then(|| evidence.probed_alike(program, setup.mode)).flatten();
+        let (first, sent) = probed.as_ref().map_or(("", program), |(first, probed)| (first, probed));
+        let (helpers, rest) = sent.apart_from_helpers();
+        let request = ascii_json((format!("{first}{helpers}"), rest))?;
         let start = Instant::now();
         let time = setup.budget.time().saturating_add(if worker.runs == 0 { START_UP } else { Duration::ZERO });
         let stop = worker.process.exchange(request.as_bytes(), time, |out| {

@@ -32,8 +32,8 @@ pub fn family(program: &str) -> Result<Family> {
         deep_stack: Some("--blinterp".to_owned()),
         // A release build keeps no log. Any answer but `true` is a string that says why not.
         evidence: Evidence::Probe(|mode| match mode {
-            Mode::Baseline | Mode::Tiered => "inJit() === true",
-            _ => "inIon() === true",
+            Mode::Baseline | Mode::Tiered => "inJit",
+            _ => "inIon",
         }),
         worker: Some(Stream::Stdout),
         as_in_worker: None,
