@@ -78,10 +78,7 @@ pub fn blame(engine: &dyn Engine, difference: &Difference) -> Result<Blame> {
     }
     match blame.grounds.sufficient.first().cloned() {
         Some(name) if name.parse::<Rule>().is_ok() => {
-            blame.pass = name.split_once('/').map(|(pass, _)| pass.to_owned());
-            blame.cure = vec![name.clone()];
-            blame.rule = Some(name);
-            return Ok(blame);
+            return Ok(Blame { signature: blame.signature, grounds: blame.grounds, ..Blame::of_rule(&name) });
         }
         Some(flag) => {
             let cures = |flags: &[String]| Ok(!case.fails(&without(setup, flags))?);
@@ -220,6 +217,31 @@ impl Blame {
         let other = Difference { kind, modes: vec![failing.mode], failing, actual: run.seen, ..difference.clone() };
         let deeper = blame(engine, &other)?;
         Ok(deeper.underlies(self, engine, difference)?.then_some((other, deeper)))
+    }
+
+    /// The earlier rules that the failure needs too, and that may well do their work after the blamed one: they are in
+    /// the same pass, or it gives them more to do. One program cannot tell which of them is at fault.
+    pub(crate) fn rivals(&self, engine: &dyn Engine, difference: &Difference) -> Result<Vec<Blame>> {
+        let Some(rule) = self.rule.as_ref().filter(|_| !self.is_proven(difference)) else { return Ok(Vec::new()) };
+        let (case, setup) = (Case::of(engine, difference), &difference.failing);
+        let run_without = |rules: &[String]| engine.run(case.program, &without(setup, rules), case.way);
+        let count =
+            |run: &Run, rule: &str| run.insight.rewrites.iter().find(|count| count.0 == rule).map(|count| count.1);
+        let (wrong, cured) = (run_without(&[])?, run_without(&self.cure)?);
+        let mut rivals = Vec::new();
+        for rival in Rule::ALL.iter().map(|other| Blame::of_rule(other.name())).filter(|rival| rival.is_before(self)) {
+            let (with_it, without_it) = (count(&wrong, &rival.cure[0]), count(&cured, &rival.cure[0]));
+            let may_follow = rival.pass == self.pass || without_it < with_it;
+            if may_follow && count(&run_without(&rival.cure)?, rule).is_some() && rival.cures(&case, setup)? {
+                rivals.push(rival);
+            }
+        }
+        Ok(rivals)
+    }
+
+    fn of_rule(name: &str) -> Blame {
+        let pass = name.split_once('/').map(|(pass, _)| pass.to_owned());
+        Blame { pass, rule: Some(name.to_owned()), cure: vec![name.to_owned()], ..Blame::default() }
     }
 
     /// Whether the rule was caught in the act, by an assertion of its own, in a program that is wrong without assertions.

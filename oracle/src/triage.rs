@@ -21,6 +21,8 @@ const SIGHTINGS_PER_REDUCTION: u64 = 16;
 const SIGHTINGS_TO_HOST: u64 = 3;
 /// ...but for each such rule only one, and one more for so many sightings of its own.
 const SIGHTINGS_PER_GUEST: u64 = 200;
+/// This many sightings of a cause whose blame is in doubt are reduced, whatever cures them.
+const REDUCTIONS_IN_DOUBT: u64 = 3;
 /// How often a report's commands are run for a difference that is not reduced.
 const TRIES_UNREDUCED: u32 = 2;
 
@@ -32,6 +34,23 @@ pub struct Triage<'a> {
     pub referee: Option<&'a dyn Engine>,
     start: Instant,
     causes: Mutex<BTreeMap<String, Cause>>,
+    doubts: Mutex<BTreeMap<String, Doubt>>,
+}
+
+/// A finding that waits for other programs to show whether its rule is at fault or one of its rivals.
+struct Doubt {
+    finding: Finding,
+    original: Difference,
+    pending: Option<Pending>,
+    rivals: Vec<Blame>,
+    reductions: u64,
+}
+
+/// A difference that has been worked up, and is not yet stored.
+struct Worked<'a> {
+    finding: Finding,
+    original: &'a Difference,
+    pending: Option<Pending>,
 }
 
 struct Cause {
@@ -45,7 +64,14 @@ struct Cause {
 impl<'a> Triage<'a> {
     /// `spec` is how `engine` was opened, which a finding keeps for `replay`.
     pub fn new(engine: &'a dyn Engine, spec: &'a Spec) -> Triage<'a> {
-        Triage { engine, spec, referee: None, start: Instant::now(), causes: Mutex::default() }
+        Triage {
+            engine,
+            spec,
+            referee: None,
+            start: Instant::now(),
+            causes: Mutex::default(),
+            doubts: Mutex::default(),
+        }
     }
 
     /// The causes so far, in the order in which they were met.
@@ -59,11 +85,16 @@ impl<'a> Triage<'a> {
         self.causes.lock().expect("no thread panics here")
     }
 
+    fn doubts(&self) -> MutexGuard<'_, BTreeMap<String, Doubt>> {
+        self.doubts.lock().expect("no thread panics here")
+    }
+
     fn workup(&self) -> Workup<'a> {
         Workup { engine: self.engine, spec: self.spec, referee: self.referee }
     }
 
     /// Counts a difference under its cause, and writes a finding if the cause is new. Returns that finding.
+    /// One whose blame is in doubt waits for [`Triage::finish`].
     pub fn record(&self, difference: &Difference, store: &Store) -> Result<Option<Finding>> {
         let seen_at = self.start.elapsed().as_secs_f64();
         if self.recognise(difference)? {
@@ -73,7 +104,9 @@ impl<'a> Triage<'a> {
         let first_id = first.is_final().then(|| first.id(self.engine, difference));
         if let Some(id) = &first_id {
             // Counting it now keeps other threads from reducing the same cause.
-            if !self.count(self.sighting(id, &first, difference, seen_at), &first, 0) {
+            if !self.count(self.sighting(id, &first, difference, seen_at), &first, 0)
+                && !self.may_end_doubt(id, difference)?
+            {
                 return Ok(None);
             }
             if store.has(id) {
@@ -83,16 +116,89 @@ impl<'a> Triage<'a> {
             }
         }
         let (finding, pending) = self.work_up(difference, first, store, &|_| {})?;
-        if let Some((host, known)) = self.host_of(&finding, store)? {
-            store.add_repro(&Finding { id: host.clone(), ..finding })?;
-            pending.map(Pending::release).transpose()?;
-            self.settle(first_id.as_deref(), self.sighting(&host, &known, difference, seen_at), &known);
+        let entry = Entry { first_seen_seconds: seen_at, ..store.entry(&finding) };
+        let rivals =
+            if store.has(&finding.id) { Vec::new() } else { finding.blame.rivals(self.engine, &finding.difference)? };
+        if !rivals.is_empty() {
+            self.settle(first_id.as_deref(), Entry { repro: None, ..entry }, &finding.blame);
+            let doubt = Doubt { finding, original: difference.clone(), pending, rivals, reductions: 1 };
+            let mut doubts = self.doubts();
+            let earlier = doubts.remove(&doubt.finding.id);
+            let reductions = 1 + earlier.as_ref().map_or(0, |earlier| earlier.reductions);
+            doubts.insert(doubt.finding.id.clone(), Doubt { reductions, ..doubt });
+            earlier.and_then(|earlier| earlier.pending).map(Pending::release).transpose()?;
             return Ok(None);
         }
-        let is_new = save(&finding, difference, pending, store)?;
-        let entry = Entry { first_seen_seconds: seen_at, ..store.entry(&finding) };
-        self.settle(first_id.as_deref(), entry, &finding.blame);
-        Ok(is_new.then_some(finding))
+        let (id, sighting) = (finding.id.clone(), first_id.as_deref());
+        let host = self.host_of(&finding, store)?;
+        let written = self.file(Worked { finding, original: difference, pending }, sighting, entry, host, store)?;
+        if store.has(&id) {
+            self.doubts().remove(&id).and_then(|doubt| doubt.pending).map(Pending::release).transpose()?;
+        }
+        Ok(written)
+    }
+
+    /// Decides the findings whose blame is still in doubt, and returns those that it writes. If a rival has been
+    /// found at fault without it and it never without the rival, it is a repro of that one.
+    pub fn finish(&self, store: &Store) -> Result<Vec<Finding>> {
+        let (doubts, mut written) = (std::mem::take(&mut *self.doubts()), Vec::new());
+        for (id, Doubt { finding, original, pending, rivals, .. }) in doubts {
+            let mut named = rivals.into_iter().map(|rival| (rival.id(self.engine, &original), rival));
+            let host = match named.find(|(rival, _)| self.causes().contains_key(rival) && store.has(rival)) {
+                Some(rival) if !store.has(&id) => Some(rival),
+                _ => self.host_of(&finding, store)?,
+            };
+            let entry = store.entry(&finding);
+            written.extend(self.file(
+                Worked { finding, original: &original, pending },
+                Some(&id),
+                entry,
+                host,
+                store,
+            )?);
+        }
+        Ok(written)
+    }
+
+    /// Whether `difference` waits for [`Triage::finish`].
+    pub fn is_holding(&self, difference: &Difference) -> bool {
+        self.doubts().values().any(|doubt| doubt.original.program == difference.program)
+    }
+
+    /// Whether a sighting of a cause that is in doubt is worth reducing: the first few are, and any that no rival cures.
+    fn may_end_doubt(&self, id: &str, difference: &Difference) -> Result<bool> {
+        let doubt = self.doubts().get(id).map(|doubt| (doubt.reductions, doubt.rivals.clone()));
+        let Some((reductions, rivals)) = doubt else { return Ok(false) };
+        if reductions < REDUCTIONS_IN_DOUBT {
+            return Ok(true);
+        }
+        for rival in rivals {
+            if rival.cures(&Case::of(self.engine, difference), &difference.failing)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Stores a finding, or its repro in the folder of `host`, with the sightings that were counted under `id`.
+    /// Returns it if it is new.
+    fn file(
+        &self,
+        Worked { finding, original, pending }: Worked,
+        id: Option<&str>,
+        entry: Entry,
+        host: Option<(String, Blame)>,
+        store: &Store,
+    ) -> Result<Option<Finding>> {
+        let Some((host, known)) = host else {
+            let is_new = save(&finding, original, pending, store)?;
+            self.settle(id, entry, &finding.blame);
+            return Ok(is_new.then_some(finding));
+        };
+        store.add_repro(&Finding { id: host.clone(), ..finding })?;
+        pending.map(Pending::release).transpose()?;
+        self.settle(id, self.sighting(&host, &known, original, entry.first_seen_seconds), &known);
+        Ok(None)
     }
 
     /// The cause that a new finding is counted under for the time being: one that is common, comes earlier in the

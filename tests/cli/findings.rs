@@ -3,7 +3,7 @@
 use crate::support::{Folder, NEGATES_ZERO, OVERFLOWS, REPOSITORY, TIERDIFF};
 use serde_json::Value;
 use tierdiff_oracle::{Fault, Mode, check::Check, compare::Verdict, engine::Spec, program::Program};
-use tierdiff_oracle::{store::Store, triage::Triage};
+use tierdiff_oracle::{store::Store, summary::Entry, triage::Triage};
 
 fn ids(summary: &Value) -> Vec<&str> {
     let mut ids: Vec<_> =
@@ -30,26 +30,56 @@ fn three_faults_give_three_findings_whatever_the_seed() {
     }
 }
 
-#[test]
-fn a_repro_that_a_common_cause_cures_is_kept_with_it_until_its_own_rule_is_blamed_again() -> anyhow::Result<()> {
-    let spec = Spec { faults: vec![Fault::StalePrototype, Fault::StoreAliasIgnored], ..Spec::named("t8") };
-    let (t8, folder) = (spec.open(Mode::ALL, TIERDIFF.as_ref())?, Folder::new());
+/// The findings of a run that meets `programs` in turn, with `faults` planted.
+fn triaged(folder: &Folder, faults: &[Fault], programs: &[&str]) -> anyhow::Result<Vec<Entry>> {
+    let spec = Spec { faults: faults.to_vec(), ..Spec::named("t8") };
+    let t8 = spec.open(Mode::ALL, TIERDIFF.as_ref())?;
     let (triage, store) = (Triage::new(&*t8, &spec), Store::create(&folder.path("reports"))?);
-    let record = |fault: &str| {
-        let program = Program::read(format!("{REPOSITORY}/tests/witnesses/{fault}.js").as_ref())?;
-        let Verdict::Different(difference) = Check::default().run(&*t8, &program)?.verdict else { panic!("{fault}") };
-        triage.record(&difference, &store)
-    };
-    // Both need the same rule for loading a property.
-    for fault in ["stale-prototype", "stale-prototype", "stale-prototype", "store-alias-ignored"] {
-        record(fault)?;
+    for &source in programs {
+        let verdict = Check::default().run(&*t8, &Program::script(source))?.verdict;
+        let Verdict::Different(difference) = verdict else { panic!("{source}") };
+        triage.record(&difference, &store)?;
     }
-    let [host] = &triage.entries()[..] else { panic!("{:?}", triage.entries()) };
-    assert_eq!((host.count, folder.findings("reports")), (4, vec![host.id.clone()]));
-    assert!(folder.list(&format!("reports/{}", host.id)).iter().any(|name| name.starts_with("repro-")));
-    let second = record("store-alias-ignored")?.expect("a finding of its own");
-    assert_eq!((second.blame.pass.as_deref(), triage.entries().len()), (Some("load-elimination"), 2));
-    Ok(())
+    triage.finish(&store)?;
+    let entries = triage.entries();
+    assert_eq!((folder.findings("reports").len(), folder.list("reports/pending").len()), (entries.len(), 0));
+    assert_eq!(entries.iter().map(|entry| entry.count).sum::<u64>(), programs.len() as u64);
+    Ok(entries)
+}
+
+fn witness(fault: Fault) -> String {
+    std::fs::read_to_string(format!("{REPOSITORY}/tests/witnesses/{}.js", fault.name())).unwrap()
+}
+
+#[test]
+fn a_repro_that_a_common_cause_cures_is_kept_with_it_until_its_own_rule_is_blamed_again() {
+    // Both need the same rule for loading a property.
+    let faults = [Fault::StalePrototype, Fault::StoreAliasIgnored];
+    let (folder, [common, rare]) = (Folder::new(), &faults.map(witness));
+    let entries = triaged(&folder, &faults, &[common, common, common, rare]).unwrap();
+    assert_eq!(entries.len(), 1);
+    assert!(folder.list(&format!("reports/{}", entries[0].id)).iter().any(|name| name.starts_with("repro-")));
+    assert_eq!(triaged(&Folder::new(), &faults, &[common, common, common, rare, rare]).unwrap().len(), 2);
+}
+
+#[test]
+fn a_rule_that_feeds_a_fault_in_its_own_pass_makes_no_finding_in_either_order() {
+    let fed = "function f(a) { for (let i = 0; i < 1; i++) a = a >> 2.25; return a; }
+        for (var i = 0; i < 9; i++) print(f(-1));";
+    let plain = &witness(Fault::UntagUnsigned);
+    for programs in [[fed, fed, plain], [plain, fed, fed]] {
+        let entries = triaged(&Folder::new(), &[Fault::UntagUnsigned], &programs).unwrap();
+        assert!(entries.len() == 1 && entries[0].id.starts_with("phi-untagging-float64"), "{entries:?}");
+    }
+    assert_eq!(triaged(&Folder::new(), &[Fault::UntagUnsigned], &[fed]).unwrap().len(), 1);
+}
+
+#[test]
+fn two_faults_in_one_pass_stay_apart() {
+    for pair in Fault::ALL.windows(2).filter(|pair| pair[0].pass() == pair[1].pass()) {
+        let entries = triaged(&Folder::new(), pair, &[&witness(pair[0]), &witness(pair[1])]).unwrap();
+        assert_eq!(entries.len(), 2, "{pair:?}");
+    }
 }
 
 #[test]

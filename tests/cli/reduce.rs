@@ -2,6 +2,7 @@
 
 use crate::support::{Folder, NEGATES_ZERO, OVERFLOWS, REPOSITORY, blocks, finish, signal, wait_until};
 use serde_json::json;
+use tierdiff_oracle::Fault;
 
 /// `witness`, among all the seeds.
 fn buried(witness: &str) -> String {
@@ -66,14 +67,13 @@ fn it_does_not_slip_to_a_bug_in_a_rule_that_the_program_happens_to_need() {
 }
 
 #[test]
-fn a_rule_that_only_feeds_a_fault_is_not_blamed() {
-    // The zero only becomes a constant once escape analysis has removed the object.
-    let source = "function f(a) { var o = { zero: 0 }; if (a > 9) o.zero = 0; return a + o.zero; }
-        for (var i = 0; i < 30; i++) f(i - 0.5);
-        console.log(1 / f(-0));";
-    let folder = Folder::new();
-    let finding = folder.read_json(format!("{}/finding.json", folder.reduce(source, "--plant fold-add-zero")));
-    assert_eq!((&finding["rule"], &finding["tier"]), (&json!("constant-folding/identity"), &json!("maglev")));
+fn each_witness_is_blamed_on_the_rule_that_its_fault_spoils() {
+    for fault in Fault::ALL {
+        let (folder, name) = (Folder::new(), fault.name());
+        let source = std::fs::read_to_string(format!("{REPOSITORY}/tests/witnesses/{name}.js")).unwrap();
+        let finding = folder.read_json(format!("{}/finding.json", folder.reduce(&source, &format!("--plant {name}"))));
+        assert_eq!((&finding["rule"], &finding["tier"]), (&json!(fault.rule()), &json!(fault.tier())), "{name}");
+    }
 }
 
 #[test]

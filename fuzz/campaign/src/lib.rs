@@ -99,8 +99,11 @@ impl Campaign<'_> {
             start: Instant::now(),
         };
         for (pending, difference) in self.store.pending(self.spec)? {
+            // One whose blame is in doubt is held under the same name, and stays so until the run ends.
             self.triage.record(&difference, self.store)?.inspect(|finding| watcher.found(finding));
-            pending.release()?;
+            if !self.triage.is_holding(&difference) {
+                pending.release()?;
+            }
         }
         let name = format!("{:016x}", rand::random::<u64>());
         let (done, results) = mpsc::channel();
@@ -118,7 +121,9 @@ impl Campaign<'_> {
                 let _ = self.store.write_run(&name, &summary);
             }
         })?;
+        let decided = self.triage.finish(self.store);
         results.into_iter().collect::<Result<()>>()?;
+        decided?.iter().for_each(|finding| watcher.found(finding));
         if let Some(corpus) = &state.corpus {
             corpus.write_yields(&state.yields().table())?;
         }
