@@ -63,6 +63,7 @@ pub mod activity;
 pub mod blame;
 pub mod check;
 pub mod compare;
+mod doubt;
 pub mod engine;
 pub mod finding;
 pub mod interrupt;

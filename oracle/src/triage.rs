@@ -2,6 +2,7 @@
 
 use crate::blame::{Blame, blame};
 use crate::compare::{Case, Difference};
+use crate::doubt::Doubt;
 use crate::engine::{Engine, Spec};
 use crate::finding::Finding;
 use crate::store::{Pending, Store};
@@ -21,8 +22,6 @@ const SIGHTINGS_PER_REDUCTION: u64 = 16;
 const SIGHTINGS_TO_HOST: u64 = 3;
 /// ...but for each such rule only one, and one more for so many sightings of its own.
 const SIGHTINGS_PER_GUEST: u64 = 200;
-/// This many sightings of a cause whose blame is in doubt are reduced, whatever cures them.
-const REDUCTIONS_IN_DOUBT: u64 = 3;
 /// How often a report's commands are run for a difference that is not reduced.
 const TRIES_UNREDUCED: u32 = 2;
 
@@ -35,15 +34,6 @@ pub struct Triage<'a> {
     start: Instant,
     causes: Mutex<BTreeMap<String, Cause>>,
     doubts: Mutex<BTreeMap<String, Doubt>>,
-}
-
-/// A finding that waits for other programs to show whether its rule is at fault or one of its rivals.
-struct Doubt {
-    finding: Finding,
-    original: Difference,
-    pending: Option<Pending>,
-    rivals: Vec<Blame>,
-    reductions: u64,
 }
 
 /// A difference that has been worked up, and is not yet stored.
@@ -115,18 +105,19 @@ impl<'a> Triage<'a> {
                 return Ok(None);
             }
         }
-        let (finding, pending) = self.work_up(difference, first, store, &|_| {})?;
+        let (finding, pending) = self.work_up(difference, first.clone(), store, &|_| {})?;
         let entry = Entry { first_seen_seconds: seen_at, ..store.entry(&finding) };
-        let rivals =
-            if store.has(&finding.id) { Vec::new() } else { finding.blame.rivals(self.engine, &finding.difference)? };
-        if !rivals.is_empty() {
+        let doubt =
+            if store.has(&finding.id) { None } else { Doubt::about(self.engine, &finding, difference, &first)? };
+        if let Some(doubt) = doubt {
             self.settle(first_id.as_deref(), Entry { repro: None, ..entry }, &finding.blame);
-            let doubt = Doubt { finding, original: difference.clone(), pending, rivals, reductions: 1 };
+            let doubt = Doubt { pending, ..doubt };
             let mut doubts = self.doubts();
-            let earlier = doubts.remove(&doubt.finding.id);
-            let reductions = 1 + earlier.as_ref().map_or(0, |earlier| earlier.reductions);
-            doubts.insert(doubt.finding.id.clone(), Doubt { reductions, ..doubt });
-            earlier.and_then(|earlier| earlier.pending).map(Pending::release).transpose()?;
+            let doubt = match doubts.remove(&finding.id) {
+                Some(earlier) => earlier.or(doubt)?,
+                None => doubt,
+            };
+            doubts.insert(finding.id, doubt);
             return Ok(None);
         }
         let (id, sighting) = (finding.id.clone(), first_id.as_deref());
@@ -142,8 +133,8 @@ impl<'a> Triage<'a> {
     /// found at fault without it and it never without the rival, it is a repro of that one.
     pub fn finish(&self, store: &Store) -> Result<Vec<Finding>> {
         let (doubts, mut written) = (std::mem::take(&mut *self.doubts()), Vec::new());
-        for (id, Doubt { finding, original, pending, rivals, .. }) in doubts {
-            let mut named = rivals.into_iter().map(|rival| (rival.id(self.engine, &original), rival));
+        for (id, Doubt { finding, original, pending, question }) in doubts {
+            let mut named = question.rivals.into_iter().map(|rival| (rival.id(self.engine, &original), rival));
             let host = match named.find(|(rival, _)| self.causes().contains_key(rival) && store.has(rival)) {
                 Some(rival) if !store.has(&id) => Some(rival),
                 _ => self.host_of(&finding, store)?,
@@ -165,19 +156,9 @@ impl<'a> Triage<'a> {
         self.doubts().values().any(|doubt| doubt.original.program == difference.program)
     }
 
-    /// Whether a sighting of a cause that is in doubt is worth reducing: the first few are, and any that no rival cures.
     fn may_end_doubt(&self, id: &str, difference: &Difference) -> Result<bool> {
-        let doubt = self.doubts().get(id).map(|doubt| (doubt.reductions, doubt.rivals.clone()));
-        let Some((reductions, rivals)) = doubt else { return Ok(false) };
-        if reductions < REDUCTIONS_IN_DOUBT {
-            return Ok(true);
-        }
-        for rival in rivals {
-            if rival.cures(&Case::of(self.engine, difference), &difference.failing)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        let question = self.doubts().get(id).map(|doubt| doubt.question.clone());
+        question.map_or(Ok(false), |question| question.may_be_answered_by(self.engine, difference))
     }
 
     /// Stores a finding, or its repro in the folder of `host`, with the sightings that were counted under `id`.
