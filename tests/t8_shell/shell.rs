@@ -104,3 +104,15 @@ fn the_repl_takes_several_lines_and_goes_on_after_an_error() {
     assert_has_in_order(&String::from_utf8_lossy(&output.stdout), &["undefined\n", "[1, {a: \"b\"}]\n"]);
     assert_has_in_order(&String::from_utf8_lossy(&output.stderr), &["TypeError"]);
 }
+
+/// The shell's VM lies at a low address, unlike that of a worker or of any other test.
+#[test]
+fn every_mode_allocates_and_collects_in_the_shell() {
+    let program = "function link(next, value) { return { next, pair: [value, value + 0.5] } }
+        let list = null, sum = 0;
+        for (let i = 0; i < 100000; i++) { list = link(i % 100 ? list : null, i); sum += list.pair[1] }
+        print(sum)";
+    for mode in t8::Mode::ALL.iter().filter(|mode| mode.tier().is_available()).map(|mode| mode.name()) {
+        assert_eq!(t8(&["--mode", mode, "-e", program]), "5000000000\n", "{mode}");
+    }
+}
