@@ -221,7 +221,8 @@ impl Blame {
 
     /// The earlier rules that the failure needs too, and that may well do their work after the blamed one: they are in
     /// the same pass, or it gives them more to do. One program cannot tell which of them is at fault.
-    pub(crate) fn rivals(&self, engine: &dyn Engine, difference: &Difference) -> Result<Vec<Blame>> {
+    /// With `is_suspect`, every earlier rule that it needs is one.
+    pub(crate) fn rivals(&self, engine: &dyn Engine, difference: &Difference, is_suspect: bool) -> Result<Vec<Blame>> {
         let Some(rule) = self.rule.as_ref().filter(|_| !self.is_proven(difference)) else { return Ok(Vec::new()) };
         let (case, setup) = (Case::of(engine, difference), &difference.failing);
         let run_without = |rules: &[String]| engine.run(case.program, &without(setup, rules), case.way);
@@ -232,7 +233,8 @@ impl Blame {
         for rival in Rule::ALL.iter().map(|other| Blame::of_rule(other.name())).filter(|rival| rival.is_before(self)) {
             let (with_it, without_it) = (count(&wrong, &rival.cure[0]), count(&cured, &rival.cure[0]));
             let may_follow = rival.pass == self.pass || without_it < with_it;
-            if may_follow && count(&run_without(&rival.cure)?, rule).is_some() && rival.cures(&case, setup)? {
+            let is_rival = is_suspect || may_follow && count(&run_without(&rival.cure)?, rule).is_some();
+            if is_rival && (with_it.is_some() || wrong.insight.rewrites.is_empty()) && rival.cures(&case, setup)? {
                 rivals.push(rival);
             }
         }

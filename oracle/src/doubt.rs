@@ -39,12 +39,6 @@ impl Doubt {
         first: &Blame,
     ) -> Result<Option<Doubt>> {
         let Some(rule) = &finding.blame.rule else { return Ok(None) };
-        let mut rivals = Vec::new();
-        for rival in finding.blame.rivals(engine, &finding.difference)? {
-            if rival.underlies(first, engine, original)? {
-                rivals.push(rival);
-            }
-        }
         let in_maglev = original.failing.with(|setup| (setup.mode, setup.deopt_at) = (Mode::Maglev, None));
         let may_be_lower = finding.difference.failing.mode.tier() > Tier::Maglev
             && engine.info().has(Mode::Maglev)
@@ -54,6 +48,13 @@ impl Doubt {
                 .rewrites
                 .iter()
                 .any(|fired| fired.0 == rule);
+        // Turbofan runs passes twice, so there any rule may feed an earlier one.
+        let mut rivals = Vec::new();
+        for rival in finding.blame.rivals(engine, &finding.difference, may_be_lower)? {
+            if rival.underlies(first, engine, original)? {
+                rivals.push(rival);
+            }
+        }
         let question = Question { rivals, may_be_lower, reductions: 1 };
         let is_open = may_be_lower || !question.rivals.is_empty();
         Ok(is_open.then(|| Doubt { finding: finding.clone(), original: original.clone(), pending: None, question }))

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
+use t8_config::Rule;
 
 /// A cause that only a reduction can name is taken on sight once this many have ended in it...
 const REDUCTIONS_TO_TRUST: u64 = 2;
@@ -132,7 +133,10 @@ impl<'a> Triage<'a> {
     /// Decides the findings whose blame is still in doubt, and returns those that it writes. If a rival has been
     /// found at fault without it and it never without the rival, it is a repro of that one.
     pub fn finish(&self, store: &Store) -> Result<Vec<Finding>> {
-        let (doubts, mut written) = (std::mem::take(&mut *self.doubts()), Vec::new());
+        let mut doubts: Vec<(String, Doubt)> = std::mem::take(&mut *self.doubts()).into_iter().collect();
+        // A rival is earlier in the pipeline, and may itself be waiting.
+        doubts.sort_by_key(|(_, doubt)| doubt.finding.blame.rule.as_ref().and_then(|rule| rule.parse::<Rule>().ok()));
+        let mut written = Vec::new();
         for (id, Doubt { finding, original, pending, question }) in doubts {
             let mut named = question.rivals.into_iter().map(|rival| (rival.id(self.engine, &original), rival));
             let host = match named.find(|(rival, _)| self.causes().contains_key(rival) && store.has(rival)) {
