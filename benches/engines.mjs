@@ -92,3 +92,24 @@ export function choose(asked, all) {
   console.error(`nothing is named ${unknown}; the names are ${all.join(", ")}`);
   return process.exit(2);
 }
+
+/** Prints the cost of each `[name, path]` in each engine, and fails unless that prints what node prints. */
+export function compareWithNode(scripts, engines) {
+  const seconds = ["node", ...engines].map(() => []);
+  printHeader("CPU time, peak memory", ["lines printed", "node", ...engines.map(label)]);
+  for (const [name, path] of scripts) {
+    const reference = run("node", path);
+    if (!reference) continue;
+    const expected = reference.output.split("\n");
+    const results = engines.map((engine) => {
+      const result = run(engine, path);
+      if (!result || result.output === reference.output) return result;
+      const lines = result.output.split("\n");
+      const at = [...expected, null].findIndex((line, index) => line !== lines[index]);
+      return fail(`${path} differs at line ${at + 1}\nnode: ${expected[at]}\n${engine}: ${lines[at]}`);
+    });
+    [reference, ...results].forEach((result, column) => seconds[column].push(result?.seconds ?? NaN));
+    printRow(name, [expected.length - 1, ...[reference, ...results].map(cost)]);
+  }
+  printRow("geometric mean", ["", ...seconds.map((times) => `${geometricMean(times).toFixed(3)} s`)]);
+}

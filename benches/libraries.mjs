@@ -35,20 +35,6 @@ const { values, positionals } = parseArgs({
     out: { type: "string", default: join(bench.CACHE, "libraries") },
   },
 });
-const engines = values.engines.split(",");
 
-bench.printHeader("CPU time, peak memory", ["lines printed", "node", ...engines.map(bench.label)]);
-for (const name of bench.choose(positionals, Object.keys(LIBRARIES))) {
-  const path = script(values.out, name);
-  const reference = bench.run("node", path);
-  if (!reference) continue;
-  const expected = reference.output.split("\n");
-  const results = engines.map((engine) => {
-    const result = bench.run(engine, path);
-    if (!result || result.output === reference.output) return result;
-    const lines = result.output.split("\n");
-    const at = [...expected, null].findIndex((line, index) => line !== lines[index]);
-    return bench.fail(`${path} differs at line ${at + 1}\nnode: ${expected[at]}\n${engine}: ${lines[at]}`);
-  });
-  bench.printRow(name, [expected.length - 1, ...[reference, ...results].map(bench.cost)]);
-}
+const scripts = bench.choose(positionals, Object.keys(LIBRARIES)).map((name) => [name, script(values.out, name)]);
+bench.compareWithNode(scripts, values.engines.split(","));

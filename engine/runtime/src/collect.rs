@@ -23,6 +23,11 @@ impl Vm {
         }
     }
 
+    /// Every function that has run. The list keeps none of them alive.
+    pub fn linked_functions(&self) -> Vec<Gc<Shared>> {
+        self.linked.borrow().clone()
+    }
+
     /// Makes each site that has called one closure name only its function, and gives the closures' addresses.
     /// Not inlined, so that none of them stays in the caller's frame.
     #[inline(never)]

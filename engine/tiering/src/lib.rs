@@ -12,6 +12,7 @@ mod stress;
 mod turbolizer;
 
 pub use natives::install_natives;
+pub use policy::compile_now;
 
 use t8_config::Config;
 use t8_runtime::Hooks;

@@ -3,7 +3,7 @@
 //! A request for an optimiser that the mode does not have goes to the best one that it has, and with none does
 //! nothing, so that one script runs in every mode.
 
-use crate::{compile, policy};
+use crate::policy;
 use std::cell::Cell;
 use t8_bytecode::Constant;
 use t8_config::Tier;
@@ -36,10 +36,8 @@ const NATIVES: &[(&str, NativeFn)] = &[
     ("OptimizeFunctionOnNextCall", |vm, args| optimise(vm, args, policy::optimisers(vm).last())),
     ("OptimizeMaglevOnNextCall", |vm, args| optimise(vm, args, policy::optimisers(vm).next())),
     ("CompileBaseline", |vm, args| {
-        let is_wanted = |function: &Gc<Shared>| function.baseline.get().is_none();
-        let function =
-            linked(vm, args)?.filter(is_wanted).filter(|_| vm.config.thresholds.of(Tier::Sparkplug).is_some());
-        function.inspect(|&function| compile::baseline(vm, function));
+        let function = linked(vm, args)?.filter(|_| vm.config.thresholds.of(Tier::Sparkplug).is_some());
+        function.inspect(|&function| policy::compile_now(vm, function, Tier::Sparkplug));
         Ok(Value::UNDEFINED)
     }),
     ("OptimizeOsr", |vm, _| {
@@ -108,7 +106,7 @@ fn optimise(vm: &mut Vm, args: Args, tier: Option<Tier>) -> JsResult {
         && !Profile::of(function).never_optimise.get()
         && active_tier(args) < Some(tier)
     {
-        compile::optimise(vm, policy::request(vm, function, tier, None, None), false);
+        policy::compile_now(vm, function, tier);
     }
     Ok(Value::UNDEFINED)
 }

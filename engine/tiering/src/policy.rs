@@ -41,8 +41,18 @@ fn entry_tier(function: Gc<Shared>) -> Option<Tier> {
     function.optimised.get().map(|code| code.tier)
 }
 
-pub fn request(vm: &Vm, function: Gc<Shared>, tier: Tier, frame: Option<Frame>, osr_pc: Option<u32>) -> Request {
+fn request(vm: &Vm, function: Gc<Shared>, tier: Tier, frame: Option<Frame>, osr_pc: Option<u32>) -> Request {
     Request { function, tier, frame, has_feedback: true, osr_pc, counts_heat: optimisers(vm).any(|other| other > tier) }
+}
+
+/// Compiles a function that has been linked, whether or not it is hot.
+pub fn compile_now(vm: &mut Vm, function: Gc<Shared>, tier: Tier) {
+    match tier {
+        Tier::Ignition => {}
+        Tier::Sparkplug if function.baseline.get().is_some() => {}
+        Tier::Sparkplug => compile::baseline(vm, function),
+        _ => compile::optimise(vm, request(vm, function, tier, None, None), false),
+    }
 }
 
 pub fn linked(vm: &mut Vm, function: Gc<Shared>) {
