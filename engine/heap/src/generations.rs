@@ -89,17 +89,18 @@ impl Heap {
         written
     }
 
-    fn words(&self, blocks: usize) -> impl Iterator<Item = usize> {
-        let base = self.region.start() as usize;
-        // SAFETY: the blocks are inside the region.
-        (base..base + blocks * BLOCK_BYTES).step_by(8).map(|address| unsafe { crate::peek(address) })
+    /// Empty under AddressSanitizer, which forbids reading free cells.
+    fn words(&self, blocks: usize) -> &[usize] {
+        let count = if cfg!(asan) { 0 } else { blocks * BLOCK_BYTES / 8 };
+        // SAFETY: the blocks are inside the region, and the verifier writes to no cell.
+        unsafe { std::slice::from_raw_parts(self.region.start().cast(), count) }
     }
 
     /// Records the heap for [`Heap::verify_barriers`]; to be called after each collection.
     pub fn remember_contents(&self) {
         let shadow = &mut *self.generations.shadow.borrow_mut();
         shadow.clear();
-        shadow.extend(self.words(self.space.borrow().blocks.len()));
+        shadow.extend_from_slice(self.words(self.space.borrow().blocks.len()));
     }
 
     /// Checks that every old cell that has been made to point to a young one has a dirty card. The error is the offset
@@ -110,9 +111,11 @@ impl Heap {
         }
         let (blocks, base) = (&self.space.borrow().blocks, self.region.start() as usize);
         let shadow = self.generations.shadow.borrow();
-        let words = (0..).step_by(8).zip(self.words(blocks.len()).zip(shadow.iter()));
+        let cards = self.words(blocks.len()).chunks(CARD_BYTES / 8).zip(shadow.chunks(CARD_BYTES / 8));
+        let changed = (0..).step_by(CARD_BYTES).zip(cards).filter(|(_, (now, was))| now != was);
+        let words = changed.flat_map(|(card, (now, was))| (card..).step_by(8).zip(now.iter().zip(was)));
         // Two small numbers side by side can look like a pointer, but hardly like one to the start of a cell.
-        for (offset, (word, _)) in words.filter(|&(_, (word, &was))| word != was && word % 16 == 0) {
+        for (offset, (&word, _)) in words.filter(|&(_, (word, was))| word != was && word % 16 == 0) {
             let Some((index, cell, start)) = locate(blocks, offset) else { continue };
             let target = word.wrapping_sub(base);
             let is_old_to_young = blocks[index].contents == Contents::Pointers
