@@ -40,9 +40,6 @@ console.log(`/* Written by scripts/layout/write.mjs. It only orders the program:
 
 SECTIONS {
   .rodata.common : { *(.rodata.str* .rodata.cst*) *(${except} .rodata .rodata.*) }
-} INSERT AFTER .rodata;
-
-SECTIONS {
   .text.common : {
     *crt*.o(.text)
     *(.text.main .text.log2 .text._ZN10t8_runtime7helpers*)

@@ -2,9 +2,6 @@
 
 SECTIONS {
   .rodata.common : { *(.rodata.str* .rodata.cst*) *(EXCLUDE_FILE(*/libcranelift*.rlib:* */libregalloc2*.rlib:* */libiced*.rlib:* */libt8_graph*.rlib:* */libt8_ir*.rlib:* */libt8_lowering*.rlib:* */libt8_maglev*.rlib:* */libt8_passes*.rlib:* */libt8_sparkplug*.rlib:* */libt8_turbofan*.rlib:* */libicu*.rlib:* */libjiff*.rlib:* */libnix*.rlib:* */libnum_bigint*.rlib:* */librustyline*.rlib:* */libserde*.rlib:* */libt8_regexp*.rlib:* */libunicode*.rlib:* */libzmij*.rlib:*) .rodata .rodata.*) }
-} INSERT AFTER .rodata;
-
-SECTIONS {
   .text.common : {
     *crt*.o(.text)
     *(.text.main .text.log2 .text._ZN10t8_runtime7helpers*)
