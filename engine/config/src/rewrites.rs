@@ -2,6 +2,8 @@
 
 use crate::{Config, Fault, Faults, RewriteLimit, Rule};
 
+const MAX_FEATURES: usize = 1 << 16;
+
 /// Decides whether a rule may fire, and counts it when it does.
 #[derive(Clone, Debug)]
 pub struct Rewrites {
@@ -59,7 +61,6 @@ impl Rewrites {
 
     /// Records that something happened under these circumstances, for [`crate::Report::features`].
     pub fn note(&mut self, event: u32, circumstances: u32) {
-        const MAX_FEATURES: usize = 1 << 16;
         if self.features.len() < MAX_FEATURES {
             let mixed = (u64::from(event) << 32 | u64::from(circumstances)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             self.features.push((mixed >> 32) as u32);
@@ -89,7 +90,7 @@ impl Rewrites {
         for (total, count) in self.fired.iter_mut().zip(fork.fired) {
             *total += count;
         }
-        self.features.extend(&fork.features);
+        self.features.extend(fork.features.iter().take(MAX_FEATURES - self.features.len()));
     }
 
     pub fn counts(&self) -> Vec<(Rule, u64)> {
