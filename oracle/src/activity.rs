@@ -3,7 +3,7 @@
 use crate::run::Insight;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use t8_config::{DeoptReason, Pass, Rule};
+use t8_config::{DeoptReason, Pass};
 
 /// Empty for an outside engine.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,10 +22,7 @@ fn add<K: Ord>(totals: &mut BTreeMap<K, u64>, counts: impl IntoIterator<Item = (
 
 impl Activity {
     pub(crate) fn count(&mut self, insight: &Insight) {
-        // Both are in pipeline order.
-        let mut rules = Rule::ALL.iter();
-        let mut pass_of = |name| rules.find(|rule| rule.name() == name).map(|rule| rule.pass());
-        add(&mut self.rewrites, insight.rewrites.iter().filter_map(|&(name, count)| Some((pass_of(name)?, count))));
+        add(&mut self.rewrites, insight.rewrites.iter().map(|&(rule, count)| (rule.pass(), count)));
         add(&mut self.deopt_reasons, insight.deopts.iter().copied());
     }
 

@@ -226,14 +226,12 @@ impl Blame {
         let Some(rule) = self.rule.as_ref().filter(|_| !self.is_proven(difference)) else { return Ok(Vec::new()) };
         let (case, setup) = (Case::of(engine, difference), &difference.failing);
         let run_without = |rules: &[String]| engine.run(case.program, &without(setup, rules), case.way);
-        let count =
-            |run: &Run, rule: &str| run.insight.rewrites.iter().find(|count| count.0 == rule).map(|count| count.1);
         let (wrong, cured) = (run_without(&[])?, run_without(&self.cure)?);
         let mut rivals = Vec::new();
         for rival in Rule::ALL.iter().map(|other| Blame::of_rule(other.name())).filter(|rival| rival.is_before(self)) {
-            let (with_it, without_it) = (count(&wrong, &rival.cure[0]), count(&cured, &rival.cure[0]));
+            let (with_it, without_it) = (wrong.insight.fired(&rival.cure[0]), cured.insight.fired(&rival.cure[0]));
             let may_follow = rival.pass == self.pass || without_it < with_it;
-            let is_rival = is_suspect || may_follow && count(&run_without(&rival.cure)?, rule).is_some();
+            let is_rival = is_suspect || may_follow && run_without(&rival.cure)?.insight.fired(rule).is_some();
             if is_rival && (with_it.is_some() || wrong.insight.rewrites.is_empty()) && rival.cures(&case, setup)? {
                 rivals.push(rival);
             }
@@ -265,7 +263,7 @@ impl Blame {
         let innocent = if self.cures(&case, &difference.failing)? { &[][..] } else { &self.grounds.innocent };
         let Some((setup, run)) = case.failure(&without(&difference.failing, innocent))? else { return Ok(()) };
         // A run that crashed has not said how often the rule fired.
-        let fired = run.insight.rewrites.iter().find(|count| count.0 == rule).map_or(MOST_REWRITES, |count| count.1);
+        let fired = run.insight.fired(rule).unwrap_or(MOST_REWRITES);
         let limited = |count| setup.with(|setup| setup.rewrite_limit = Some((rule.clone(), count)));
         let setup = limited(first_true(0, fired, |count| Ok(case.wrong_run(&limited(count))?.is_some()))?);
         self.rewrite = case.wrong_run(&setup)?.and_then(|run| run.insight.last_rewrite);

@@ -161,7 +161,7 @@ pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way:
 fn is_slow_by_design(setup: &Setup, run: &Run) -> bool {
     let is_slow = setup.is_stressed() || matches!(setup.mode, Mode::MaglevEager | Mode::TurbofanEager);
     let spent_fuel = setup.budget.fuel.zip(run.insight.fuel).is_some_and(|(budget, used)| used >= budget);
-    (is_slow || setup.twists.contains(&Twist::GcStress)) && !spent_fuel
+    (is_slow || setup.twists.iter().any(|twist| matches!(twist, Twist::GcStress | Twist::FrequentGc))) && !spent_fuel
 }
 
 /// Why nothing can be concluded from a run.

@@ -44,10 +44,7 @@ impl Doubt {
             && engine.info().has(Mode::Maglev)
             && engine
                 .run(&original.program, &in_maglev, Way::Quick)?
-                .insight
-                .rewrites
-                .iter()
-                .any(|fired| fired.0 == rule);
+                .insight.fired(rule).is_some();
         // Turbofan runs passes twice, so there any rule may feed an earlier one.
         let mut rivals = Vec::new();
         for rival in finding.blame.rivals(engine, &finding.difference, may_be_lower)? {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
-use t8_config::{Event, Mode, RewriteRecord};
+use t8_config::{Event, Mode, RewriteRecord, Rule};
 
 /// Everything that decides how an engine runs a program.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +41,10 @@ pub enum Twist {
     NewRealm,
     /// Each of the mode's tiers starts after a few calls or iterations, as many as the seed says.
     EarlyTiers,
+    /// Each frame that a deopt rebuilds is compared with the interpreter's.
+    CheckFrames,
+    /// Garbage is collected every few dozen calls or iterations, as many as the seed says.
+    FrequentGc,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -161,7 +165,7 @@ impl Proof {
 pub struct Insight {
     pub fuel: Option<u64>,
     /// How often each rule fired.
-    pub rewrites: Vec<(&'static str, u64)>,
+    pub rewrites: Vec<(Rule, u64)>,
     /// How often each reason for a deopt was taken.
     pub deopts: Vec<(t8_config::DeoptReason, u64)>,
     pub last_rewrite: Option<RewriteRecord>,
@@ -171,6 +175,13 @@ pub struct Insight {
     pub stress_points: Vec<u64>,
     /// Hashes of what the compilers did.
     pub features: Vec<u32>,
+}
+
+impl Insight {
+    /// How often the rule of this name fired, if it did.
+    pub(crate) fn fired(&self, rule: &str) -> Option<u64> {
+        self.rewrites.iter().find(|count| count.0.name() == rule).map(|count| count.1)
+    }
 }
 
 impl Run {
@@ -207,7 +218,7 @@ impl Observation {
 
 impl Twist {
     pub fn name(self) -> &'static str {
-        ["assert-types", "few-registers", "gc-stress", "deep-stack", "own-process", "new-realm", "early-tiers"]
+        ["assert-types", "few-registers", "gc-stress", "deep-stack", "own-process", "new-realm", "early-tiers", "check-frames", "frequent-gc"]
             [self as usize]
     }
 }

@@ -94,8 +94,7 @@ impl Workup<'_> {
                 return Ok(Some((lead.difference.clone(), lead.blame.clone())));
             }
         }
-        let found = best.blame.cross_examine(self.engine, &best.difference)?;
-        Ok(found)
+        best.blame.cross_examine(self.engine, &best.difference)
     }
 
     /// A user's file that needs nothing of its host can be reduced in workers, with no process started for each try.

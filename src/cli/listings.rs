@@ -31,7 +31,7 @@ pub fn faults(json: bool) -> Result<Exit> {
     // A build without the `faults` feature knows their names, but refuses them.
     let faults = Fault::ALL.iter().filter(|fault| fault.name().parse::<Fault>().is_ok());
     if json {
-        let row = |fault: &Fault| json!({ "name": fault.name(), "tier": fault.tier(), "pass": fault.pass(), "rule": fault.rule(), "about": fault.about() });
+        let row = |fault: &Fault| json!({ "name": fault.name(), "tier": fault.tier(), "pass": fault.pass(), "rule": fault.rule(), "conditions": fault.conditions(), "about": fault.about() });
         console::print_json(&json!({ "format": FORMAT, "faults": faults.map(row).collect::<Vec<_>>() }))?;
     } else {
         let line = |fault: &Fault| {

@@ -7,6 +7,7 @@ use t8::{Config, Fault, Mode, Tier};
 #[test]
 fn each_fault_has_a_witness() {
     with_engine(|engine| {
+        let mut wrong = Vec::new();
         for &fault in Fault::ALL {
             let text = std::fs::read_to_string(path(&format!("tests/witnesses/{}.js", fault.name()))).unwrap();
             let mode = match fault.tier() {
@@ -18,8 +19,10 @@ fn each_fault_has_a_witness() {
             let cured = Config { disabled: vec![fault.rule()], ..planted.clone() };
             let [expected, sound, planted, cured] = [config(Mode::Interpreter), config(mode), planted, cured]
                 .map(|config| run(engine, &text, &config).output);
-            assert_eq!([&sound, &cured], [&expected; 2], "{}", fault.name());
-            assert_ne!(planted, expected, "{}", fault.name());
+            if [&sound, &cured] != [&expected; 2] || planted == expected {
+                wrong.push(format!("{}: {expected:?}, and {sound:?} sound, {planted:?} planted, {cured:?} cured", fault.name()));
+            }
         }
+        assert!(wrong.is_empty(), "{wrong:#?}");
     });
 }

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use t8_runtime::Entry;
 
@@ -12,8 +13,10 @@ struct Arena {
     writable: *mut u8,
     executable: *mut u8,
     used: usize,
-    /// The offsets of free chunks, by the logarithm of their size.
-    free: [Vec<usize>; 32],
+    /// How much has been given pages.
+    populated: usize,
+    /// The offsets of free chunks, by their size.
+    free: BTreeMap<usize, Vec<usize>>,
 }
 
 impl Arena {
@@ -31,7 +34,7 @@ impl Arena {
             libc::close(file);
             views.map(<*mut _>::cast)
         };
-        Arena { writable, executable, used: 0, free: Default::default() }
+        Arena { writable, executable, used: 0, populated: 0, free: Default::default() }
     }
 
     #[cfg(not(target_os = "linux"))]
@@ -39,18 +42,33 @@ impl Arena {
         unreachable!("no compiler is available on this host")
     }
 
-    fn class_of(bytes: usize) -> usize {
-        bytes.max(SMALLEST_CHUNK).next_power_of_two().ilog2() as usize
+    /// There are four sizes to each power of two.
+    fn chunk_for(bytes: usize) -> usize {
+        bytes.next_multiple_of((bytes.next_power_of_two() / 8).max(SMALLEST_CHUNK))
     }
 
     fn take(&mut self, bytes: usize) -> usize {
-        let class = Arena::class_of(bytes);
-        self.free[class].pop().unwrap_or_else(|| {
-            let offset = self.used;
-            self.used += 1 << class;
+        let bytes = Arena::chunk_for(bytes);
+        self.free.get_mut(&bytes).and_then(Vec::pop).unwrap_or_else(|| {
+            self.used += bytes;
             assert!(self.used <= ARENA_BYTES, "executable memory is used up");
-            offset
+            self.populate();
+            self.used - bytes
         })
+    }
+
+    /// Takes pages some at a time, which costs far less than a fault for each.
+    fn populate(&mut self) {
+        const ALIGNMENT: usize = 16 << 10;
+        if self.used > self.populated {
+            let end = (self.used + (self.used / 8).min(256 << 10)).next_multiple_of(ALIGNMENT).min(ARENA_BYTES);
+            // SAFETY: the range is inside the view, and keeps its contents. If this fails, the pages are faulted in.
+            #[cfg(target_os = "linux")]
+            unsafe {
+                libc::madvise(self.writable.add(self.populated).cast(), end - self.populated, libc::MADV_POPULATE_WRITE)
+            };
+            self.populated = end;
+        }
     }
 }
 
@@ -107,6 +125,6 @@ impl MachineCode {
 
 impl Drop for MachineCode {
     fn drop(&mut self) {
-        self.arena.borrow_mut().free[Arena::class_of(self.length)].push(self.offset);
+        self.arena.borrow_mut().free.entry(Arena::chunk_for(self.length)).or_default().push(self.offset);
     }
 }

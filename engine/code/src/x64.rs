@@ -1,10 +1,11 @@
 //! The x86-64 assembler layer. Compiled code keeps the VM in `rbx` and its frame in `rbp`.
 
 use crate::MachineCode;
-pub use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
+pub use crate::assembler::{Assembler, DynamicLabel};
+pub use dynasmrt::DynasmApi;
+use t8_runtime::Vm;
 use t8_runtime::layout::{VM_PRESERVED_RESULT, VM_STACK_LIMIT, VM_STRESS_COUNTDOWN};
 
-pub type Assembler = dynasmrt::VecAssembler<dynasmrt::x64::X64Relocation>;
 
 pub const RAX: u8 = 0;
 pub const RCX: u8 = 1;
@@ -26,6 +27,7 @@ macro_rules! asm {
 }
 
 /// Leaves the flags alone.
+#[inline]
 pub fn load_immediate(assembler: &mut Assembler, register: u8, bits: u64) {
     match u32::try_from(bits) {
         Ok(small) => asm!(assembler; mov Rd(register), small as i32),
@@ -33,6 +35,7 @@ pub fn load_immediate(assembler: &mut Assembler, register: u8, bits: u64) {
     }
 }
 
+#[inline]
 pub fn call_address(assembler: &mut Assembler, address: usize) {
     load_immediate(assembler, RAX, address as u64);
     asm!(assembler; call rax);
@@ -55,31 +58,22 @@ pub fn jump_table(assembler: &mut Assembler, targets: &[DynamicLabel], otherwise
 }
 
 /// Jumps on an x86 condition code.
+#[inline]
 pub fn jump_if(assembler: &mut Assembler, condition: u8, target: DynamicLabel) {
-    macro_rules! jumps {
-        ($($code:literal $jump:ident)*) => {
-            match condition {
-                $($code => asm!(assembler; $jump =>target),)*
-                _ => asm!(assembler; jg =>target),
-            }
-        };
-    }
-    jumps!(0 jo 1 jno 2 jb 3 jae 4 je 5 jne 6 jbe 7 ja 8 js 9 jns 10 jp 11 jnp 12 jl 13 jge 14 jle);
+    assembler.extend([0x0f, 0x80 | condition, 0, 0, 0, 0]);
+    assembler.dynamic_reloc(target, 0, 4, 0, 0);
 }
 
-/// An aligned entry that hands the call to `interpret` unless both stacks have room. Gives its offset.
-pub fn checked_entry(assembler: &mut Assembler, slots: u32, native_limit: u64, interpret: u64) -> usize {
+/// An entry that hands the call to `interpret` unless both stacks have room, and otherwise runs on. Gives its offset.
+pub fn checked_entry(assembler: &mut Assembler, slots: u32, frame_bytes: usize, native_limit: u64, interpret: u64) -> usize {
     let no_room = assembler.new_dynamic_label();
-    asm!(assembler; =>no_room; mov rax, QWORD interpret as i64; jmp rax; .align 16);
+    asm!(assembler; =>no_room; mov rax, QWORD interpret as i64; jmp rax);
     let entry = assembler.offset().0;
-    asm!(assembler
-        ; lea rax, [rsi + 8 * slots as i32]
-        ; cmp rax, [rdi + VM_STACK_LIMIT]
-        ; ja =>no_room
-        ; mov rax, QWORD native_limit as i64
-        ; cmp rsp, rax
-        ; jb =>no_room
-    );
+    asm!(assembler; lea rax, [rsi + 8 * slots as i32]; cmp rax, [rdi + VM_STACK_LIMIT]; ja =>no_room);
+    // With frames as small as the runtime's own, the JavaScript stack is sure to overflow first.
+    if frame_bytes > Vm::NATIVE_STACK_BYTES / 2 / Vm::STACK_SLOTS {
+        asm!(assembler; mov rax, QWORD native_limit as i64; cmp rsp, rax; jb =>no_room);
+    }
     entry
 }
 
@@ -118,7 +112,7 @@ pub fn preserving_call() -> usize {
 
 fn trampoline() -> Vec<u8> {
     const SAVED: [u8; 10] = [RAX, RCX, RDX, RBX, RSI, RDI, 8, 9, 10, 11];
-    let mut assembler = Assembler::new(0);
+    let mut assembler = Assembler::default();
     SAVED.iter().for_each(|&register| asm!(assembler; push Rq(register)));
     asm!(assembler; push rbp; mov rbp, rsp; sub rsp, 128; and rsp, -16);
     save_floats(&mut assembler);
@@ -127,5 +121,5 @@ fn trampoline() -> Vec<u8> {
     asm!(assembler; leave);
     SAVED.iter().rev().for_each(|&register| asm!(assembler; pop Rq(register)));
     asm!(assembler; ret);
-    assembler.finalize().expect("the trampoline has no labels")
+    assembler.finish()
 }

@@ -26,8 +26,12 @@ pub struct Config {
     pub verify: bool,
     /// Leave Maglev's allocator only a few registers, to provoke spills.
     pub few_registers: bool,
-    /// Collect garbage at every tick.
+    /// Run the program again in the interpreter, and compare its frames with those that deopts rebuilt. A difference
+    /// that the program's result does not show is [`crate::Ending::Assertion`].
+    pub check_frames: bool,
+    /// Collect garbage at every tick but for the next `gc_stress_gap` after each collection.
     pub gc_stress: bool,
+    pub gc_stress_gap: u64,
     pub faults: Vec<Fault>,
     pub limits: Limits,
     /// Seeds `Math.random` when `deterministic`, and every schedule.
@@ -162,7 +166,9 @@ impl Config {
             assert_types: false,
             verify: cfg!(debug_assertions),
             few_registers: false,
-            gc_stress: false,
+            check_frames: false,
+gc_stress: false,
+gc_stress_gap: 0,
             faults: Vec::new(),
             limits: Limits::default(),
             seed: 0,

@@ -4,7 +4,7 @@ use crate::{Pass, Rule, Tier};
 use serde::{Deserialize, Serialize};
 
 macro_rules! faults {
-    ($($variant:ident $name:literal $tier:ident $rule:ident $about:literal;)*) => {
+    ($($variant:ident $name:literal $tier:ident $rule:ident $conditions:literal $about:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub enum Fault { $(#[doc = $about] #[serde(rename = $name)] $variant,)* }
 
@@ -25,6 +25,11 @@ macro_rules! faults {
                 match self { $(Fault::$variant => Rule::$rule,)* }
             }
 
+            /// How many things must be true of a program together for the fault to change its result.
+            pub fn conditions(self) -> u32 {
+                match self { $(Fault::$variant => $conditions,)* }
+            }
+
             pub fn about(self) -> &'static str {
                 match self { $(Fault::$variant => $about,)* }
             }
@@ -33,43 +38,78 @@ macro_rules! faults {
 }
 
 faults! {
-    BaselineAddWraps "baseline-add-wraps" Sparkplug BaselineAdd "the Smi fast path of + and - has no overflow check";
-    BaselineMultiplyMinusZero "baseline-multiply-minus-zero" Sparkplug BaselineMultiply "a Smi product of zero is never -0";
-    BaselineUnsignedShift "baseline-unsigned-shift" Sparkplug BaselineShift "the result of >>> is taken to fit in a Smi";
-    BaselineEmptyString "baseline-empty-string" Sparkplug BaselineToBoolean "every cell is true, the empty string too";
-    NegateZero "negate-zero" Maglev Negation "negating the int32 zero gives 0";
-    NanCompare "nan-compare" Maglev NumberCompare "a <= b on doubles is built as !(a > b)";
-    StaleGlobal "stale-global" Maglev GlobalConstant "a constant global is used without a dependency";
-    StalePrototype "stale-prototype" Maglev LoadProperty "an inherited constant is used without a dependency";
-    ElementKindUnchecked "element-kind-unchecked" Maglev StoreElement "a store into Smi elements truncates a double";
-    InlinedExtraArgument "inlined-missing-argument" Maglev InlineCall "a missing argument of an inlined call repeats the last one";
-    FilterLeavesGaps "filter-leaves-gaps" Turbofan InlineCallback "an inlined filter stores each element at its old index";
-    PeelAssumesInvariant "peel-assumes-invariant" Turbofan PeelLoop "a variable that the first iteration left alone is taken never to change";
-    PeelSharesContext "peel-shares-context" Turbofan PeelScopedLoop "the iterations after the peeled one all start from the same context";
-    UntagMinusZero "untag-minus-zero" Maglev UntagInt32 "the constant -0 counts as an int32 input of a phi";
-    UntagUnsigned "untag-unsigned" Maglev UntagFloat64 "an int32 input of a phi of doubles is converted as unsigned";
-    FoldAddZero "fold-add-zero" Maglev FoldIdentity "x + 0 on doubles becomes x, which keeps -0";
-    InexactReciprocal "inexact-reciprocal" Maglev FoldStrength "division by any constant becomes multiplication";
-    CommutedSubtract "commuted-subtract" Maglev CommonValue "a - b and b - a get the same value number";
-    NumberImpliesSmi "number-implies-smi" Maglev KnownCondition "a value that was checked to be a number is taken for a Smi";
-    StoreAliasIgnored "store-alias-ignored" Maglev ForwardField "a store leaves what is known about other objects' fields";
-    ElementAliasIgnored "element-alias-ignored" Maglev ForwardElement "a store leaves what is known about elements at another index variable";
-    EscapeLosesStore "escape-loses-store" Turbofan ScalarReplacement "a merge takes a removed object's fields from one side only";
-    EscapeKeepsFirstItem "escape-keeps-first-item" Turbofan ScalarList "an item of a removed list is never overwritten";
-    TyperModulusSign "typer-modulus-sign" Turbofan TypeModulus "a remainder is typed as never negative";
-    TyperShiftRange "typer-shift-range" Turbofan TypeShift "the result of >> is typed as never negative";
-    OverflowOneSided "overflow-one-sided" Turbofan OverflowCheck "an overflow check goes when only the lower bound is safe";
-    MinusZeroOneSided "minus-zero-one-sided" Turbofan MinusZeroCheck "a product is taken to be -0 only if its left side can be zero";
-    TruncateProduct "truncate-product" Turbofan TruncateFloat "a product beyond 2**53 is computed in 32 bits";
-    TruncateCheckedProduct "truncate-checked-product" Turbofan TruncateChecked "a truncated int32 product loses its overflow check";
-    DeadOperator "dead-operator" Maglev DeadCall "an unused generic operator is removed, and with it any valueOf that it calls";
-    DeadInCaller "dead-in-caller" Maglev DeadValue "a value that only an inlined call's caller needs after a deopt is removed";
-    ModulusMinusZero "modulus-minus-zero" Maglev LowerModulus "an int32 remainder of zero from a negative dividend is 0";
-    NanIsTruthy "nan-is-truthy" Maglev LowerToBoolean "an unboxed NaN is true";
-    ParallelMoveCycle "parallel-move-cycle" Maglev KeepAcrossEdge "a cycle of moves on an edge is run without a temporary";
-    SpillSingle "spill-single-precision" Maglev KeepAcrossCall "a double is saved across a call in single precision";
-    DeoptUnsigned "deopt-unsigned" Maglev DeoptUnboxed "an int32 is rebuilt as unsigned";
-    DeoptFloatPrecision "deopt-float-precision" Maglev DeoptUnboxedDouble "a double is rebuilt through single precision";
+    BaselineAddWraps "baseline-add-wraps" Sparkplug BaselineAdd 1 "the Smi fast path of + and - has no overflow check";
+    BaselineMultiplyMinusZero "baseline-multiply-minus-zero" Sparkplug BaselineMultiply 2 "a Smi product of zero is never -0";
+    BaselineUnsignedShift "baseline-unsigned-shift" Sparkplug BaselineShift 2 "the result of >>> is taken to fit in a Smi";
+    BaselineEmptyString "baseline-empty-string" Sparkplug BaselineToBoolean 1 "every cell is true, the empty string too";
+    BaselineNanEquals "baseline-nan-equals" Sparkplug BaselineCompare 1 "NaN is equal to any number";
+    NegateZero "negate-zero" Maglev Negation 2 "negating the int32 zero gives 0";
+    NanCompare "nan-compare" Maglev NumberCompare 2 "a <= b on doubles is built as !(a > b)";
+    BigIntProductWraps "bigint-product-wraps" Maglev BigIntArithmetic 2 "a product of 64-bit BigInts has no overflow check";
+    NullIsNotUndefined "null-is-not-undefined" Maglev Equality 3 "where == has met objects and null, null differs from undefined";
+    StaleGlobal "stale-global" Maglev GlobalConstant 2 "a constant global is used without a dependency";
+    StaleContextObject "stale-context-object" Maglev ContextConstant 3 "a captured variable that holds an object is taken never to change";
+    StaleConstantField "stale-constant-field" Maglev ConstantField 3 "a constant object's field is used without a dependency";
+    StalePrototype "stale-prototype" Maglev LoadProperty 3 "an inherited constant is used without a dependency";
+    HoleIgnoresPrototype "hole-ignores-prototype" Maglev LoadElement 3 "a hole reads as undefined without a dependency on the prototypes";
+    ElementKindUnchecked "element-kind-unchecked" Maglev StoreElement 2 "a store into Smi elements truncates a double";
+    ApplyDropsExtraArguments "apply-drops-extra-arguments" Maglev FunctionCall 3 "forwarding `arguments` from an inlined call passes only the named ones";
+    Uint32ElementSigned "uint32-element-signed" Maglev LoadTyped 2 "an element of a Uint32Array is loaded as signed";
+    InstanceOfStalePrototype "instanceof-stale-prototype" Maglev InstanceOf 3 "instanceof keeps using a constructor's old prototype";
+    ConstructStalePrototype "construct-stale-prototype" Maglev KnownConstruct 3 "`new` keeps using a constructor's old prototype";
+    AsIntNUnsigned "as-int-n-unsigned" Maglev BigIntCall 2 "BigInt.asIntN does not extend the sign";
+    NarrowCharCode "narrow-char-code" Maglev StringCall 2 "String.fromCharCode keeps 8 bits";
+    PopLeavesElement "pop-leaves-element" Maglev ArrayCall 2 "pop leaves the element behind the new length";
+    StaleArrayIterator "stale-array-iterator" Maglev ArrayIteration 3 "an array is iterated without a dependency on its Symbol.iterator";
+    InlinedExtraArgument "inlined-missing-argument" Maglev InlineCall 3 "a missing argument of an inlined call repeats the last one";
+    ConstructorResultIgnored "constructor-result-ignored" Maglev InlineConstructor 2 "an object that an inlined constructor returns is dropped";
+    InlinedSetterResult "inlined-setter-result" Maglev InlineAccessor 3 "an assignment gives what its inlined setter returned";
+    PolymorphicSkipsTarget "polymorphic-skips-target" Turbofan InlinePolymorphic 3 "of three or more inlined methods, the first is never chosen";
+    FilterLeavesGaps "filter-leaves-gaps" Turbofan InlineCallback 3 "an inlined filter stores each element at its old index";
+    PeelAssumesInvariant "peel-assumes-invariant" Turbofan PeelLoop 3 "a variable that the first iteration left alone is taken never to change";
+    PeelSharesContext "peel-shares-context" Turbofan PeelScopedLoop 3 "the iterations after the peeled one all start from the same context";
+    UntagMinusZero "untag-minus-zero" Maglev UntagInt32 2 "the constant -0 counts as an int32 input of a phi";
+    UntagUnsigned "untag-unsigned" Maglev UntagFloat64 3 "an int32 input of a phi of doubles is converted as unsigned";
+    LoopEntryTakesDouble "loop-entry-takes-double" Maglev UntagAtLoopEntry 3 "a loop's first int32 is only checked to be a number";
+    FoldAddZero "fold-add-zero" Maglev FoldIdentity 2 "x + 0 on doubles becomes x, which keeps -0";
+    InexactReciprocal "inexact-reciprocal" Maglev FoldStrength 2 "division by any constant becomes multiplication";
+    FoldLongShift "fold-long-shift" Maglev FoldArithmetic 2 "a constant shifted left by 32 or more is 0";
+    FoldSelfComparison "fold-self-comparison" Maglev FoldCondition 2 "a double is equal to itself";
+    CommutedSubtract "commuted-subtract" Maglev CommonValue 2 "a - b and b - a get the same value number";
+    NumberImpliesSmi "number-implies-smi" Maglev KnownCondition 3 "a value that was checked to be a number is taken for a Smi";
+    StoreAliasIgnored "store-alias-ignored" Maglev ForwardField 4 "a store leaves what is known about other objects' fields";
+    ElementAliasIgnored "element-alias-ignored" Maglev ForwardElement 4 "a store leaves what is known about elements at another index variable";
+    ThreadSwapsThirdPath "thread-swaps-third-path" Turbofan ThreadBoolean 3 "the copy of a branch for a third path has its targets swapped";
+    ThreadRepeatsConstant "thread-repeats-constant" Turbofan ThreadTest 3 "each copy of a threaded test gets the first path's constant";
+    ViewAliasIgnored "view-alias-ignored" Maglev ForwardTyped 4 "a store leaves what is known about typed arrays of another type";
+    ShapeSurvivesCall "shape-survives-call" Maglev ForwardStableShape 3 "every shape is taken to be stable across a call";
+    FieldSurvivesCall "field-survives-call" Maglev ForwardConstantField 3 "every field is taken to be constant across a call";
+    EscapeLosesStore "escape-loses-store" Turbofan ScalarReplacement 3 "a merge takes a removed object's fields from one side only";
+    EscapeKeepsFirstItem "escape-keeps-first-item" Turbofan ScalarList 3 "an item of a removed list is never overwritten";
+    TyperModulusSign "typer-modulus-sign" Turbofan TypeModulus 2 "a remainder is typed as never negative";
+    TyperShiftRange "typer-shift-range" Turbofan TypeShift 2 "the result of >> is typed as never negative";
+    TyperCeilMinusZero "typer-ceil-minus-zero" Turbofan TypeMath 3 "Math.ceil of a negative fraction is typed as never -0";
+    TyperInt16Unsigned "typer-int16-unsigned" Turbofan TypeLoad 2 "an element of an Int16Array is typed as never negative";
+    TyperOrRange "typer-or-range" Turbofan TypeBitwise 3 "the result of | is typed as no more than its larger operand";
+    OverflowOneSided "overflow-one-sided" Turbofan OverflowCheck 2 "an overflow check goes when only the lower bound is safe";
+    MinusZeroOneSided "minus-zero-one-sided" Turbofan MinusZeroCheck 3 "a product is taken to be -0 only if its left side can be zero";
+    BoundsIgnoreNegative "bounds-ignore-negative" Turbofan BoundsCheck 3 "an index below the length is taken not to be negative";
+    TruncateProduct "truncate-product" Turbofan TruncateFloat 3 "a product beyond 2**53 is computed in 32 bits";
+    TruncateCheckedProduct "truncate-checked-product" Turbofan TruncateChecked 3 "a truncated int32 product loses its overflow check";
+    DeadOperator "dead-operator" Maglev DeadCall 2 "an unused generic operator is removed, and with it any valueOf that it calls";
+    DeadInCaller "dead-in-caller" Maglev DeadValue 3 "a value that only an inlined call's caller needs after a deopt is removed";
+    ModulusMinusZero "modulus-minus-zero" Maglev LowerModulus 2 "an int32 remainder of zero from a negative dividend is 0";
+    NanIsTruthy "nan-is-truthy" Maglev LowerToBoolean 2 "an unboxed NaN is true";
+    QuotientRoundsDown "quotient-rounds-down" Turbofan LowerDivide 3 "a truncated division by a power of two rounds down";
+    TruncateSaturates "truncate-saturates" Maglev LowerTruncate 2 "ToInt32 of a double past 2**63 is that of 2**63";
+    RoundAddsHalf "round-adds-half" Maglev LowerRounding 2 "Math.round is the floor of x + 0.5";
+    MinMaxMixesZeroes "min-max-mixes-zeroes" Maglev LowerMinMax 3 "Math.min and Math.max do not tell -0 from 0";
+    ClampRoundsTiesUp "clamp-rounds-ties-up" Maglev LowerClamp 2 "a store into a Uint8ClampedArray rounds 2.5 to 3";
+    YoungAfterCall "young-after-call" Maglev LowerYoungStore 4 "a cell is taken to be still young after a call, so a store into it has no barrier";
+    ParallelMoveCycle "parallel-move-cycle" Maglev KeepAcrossEdge 2 "a cycle of moves on an edge is run without a temporary";
+    SpillSingle "spill-single-precision" Maglev KeepAcrossCall 2 "a double is saved across a call in single precision";
+    DeoptUnsigned "deopt-unsigned" Maglev DeoptUnboxed 2 "an int32 is rebuilt as unsigned";
+    DeoptFloatPrecision "deopt-float-precision" Maglev DeoptUnboxedDouble 2 "a double is rebuilt through single precision";
 }
 
 impl Fault {

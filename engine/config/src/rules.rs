@@ -72,6 +72,7 @@ rules! {
         GlobalConstant "global-constant",
         ContextConstant "context-constant",
         NamespaceConstant "namespace-constant",
+        ConstantField "constant-field",
         LoadProperty "load-property",
         StoreProperty "store-property",
         LoadElement "load-element",
@@ -104,6 +105,9 @@ rules! {
     LoadElimination "load-elimination" {
         ForwardField "field",
         ForwardElement "element",
+        ForwardTyped "typed-element",
+        ForwardStableShape "stable-shape",
+        ForwardConstantField "constant-field",
         RedundantStore "redundant-store",
     }
     PhiUntagging "phi-untagging" {
@@ -123,6 +127,10 @@ rules! {
     ValueNumbering "value-numbering" {
         CommonValue "common-value",
         KnownCondition "known-condition",
+    }
+    JumpThreading "jump-threading" {
+        ThreadBoolean "boolean",
+        ThreadTest "test",
     }
     EscapeAnalysis "escape-analysis" {
         ScalarReplacement "scalar-replacement",
@@ -157,6 +165,7 @@ rules! {
     DeadCode "dead-code" {
         DeadValue "unused-value",
         DeadCall "unused-call",
+        DeadPoll "needless-poll",
     }
     Lowering "lowering" {
         LowerAdd "int32-add",

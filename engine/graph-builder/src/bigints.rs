@@ -2,7 +2,7 @@
 //! that only feed the next operator.
 
 use crate::builder::Builder;
-use t8_config::{DeoptReason, Rule};
+use t8_config::{DeoptReason, Fault, Rule};
 use t8_ir::{Checks, Field, Kinds, NodeId, Op};
 use t8_runtime::layout::{BIGINT_DIGITS, BIGINT_LOW, BIGINT_SIZE};
 use t8_runtime::{BinaryOp, Comparison, Kind};
@@ -43,7 +43,9 @@ impl Builder<'_> {
         low
     }
 
-    fn box_int64(&mut self, low: NodeId) -> NodeId {
+    /// The result of an operator on words, as a BigInt.
+    fn int64_op(&mut self, op: BinaryOp, checks: Checks, inputs: [NodeId; 2]) -> NodeId {
+        let low = self.emit(Op::Int64(op, checks), &inputs);
         let (bigint, nothing) = (self.allocate(Kind::BigInt, 0, BIGINT_SIZE as usize), self.word(0));
         self.store(DIGITS, bigint, nothing);
         self.store(LOW, bigint, low);
@@ -54,6 +56,7 @@ impl Builder<'_> {
         use BinaryOp::*;
         let count = self.small_constant(right).filter(|count| (0..63).contains(count));
         let (op, checks, constant) = match op {
+            Mul if self.planted(Fault::BigIntProductWraps) => (op, Checks::empty(), None),
             Add | Sub | Mul => (op, Checks::OVERFLOW, None),
             And | Or | Xor => (op, Checks::empty(), None),
             ShiftLeft => (Mul, Checks::OVERFLOW, Some(1 << count?)),
@@ -66,8 +69,7 @@ impl Builder<'_> {
                 Some(constant) => self.word(constant as usize),
                 None => self.int64(right),
             };
-            let result = self.emit(Op::Int64(op, checks), &[left, right]);
-            self.box_int64(result)
+            self.int64_op(op, checks, [left, right])
         })
     }
 
@@ -75,9 +77,7 @@ impl Builder<'_> {
     pub fn bigint_unary(&mut self, op: BinaryOp, operand: NodeId, right: i32) -> Option<NodeId> {
         self.guesses_int64(&[operand]).then(|| {
             let inputs = [self.int64(operand), self.word(right as usize)];
-            let checks = if op.is_bitwise() { Checks::empty() } else { Checks::OVERFLOW };
-            let result = self.emit(Op::Int64(op, checks), &inputs);
-            self.box_int64(result)
+            self.int64_op(op, if op.is_bitwise() { Checks::empty() } else { Checks::OVERFLOW }, inputs)
         })
     }
 
@@ -93,13 +93,11 @@ impl Builder<'_> {
     pub fn wrap_bigint(&mut self, is_signed: bool, bits: NodeId, value: NodeId) -> Option<NodeId> {
         let bits = self.graph.as_value(bits)?.as_int().filter(|bits| (1..64 + i32::from(is_signed)).contains(bits))?;
         (!self.failed(DeoptReason::NotABigInt) && self.speculate(Rule::BigIntCall)).then(|| {
-            let (mut low, spare) = (self.low_word(value), self.word(64 - bits as usize));
-            for shift in
-                [BinaryOp::ShiftLeft, if is_signed { BinaryOp::ShiftRight } else { BinaryOp::ShiftRightLogical }]
-            {
-                low = self.emit(Op::Int64(shift, Checks::empty()), &[low, spare]);
-            }
-            self.box_int64(low)
+            let (low, spare) = (self.low_word(value), self.word(64 - bits as usize));
+            let raised = self.emit(Op::Int64(BinaryOp::ShiftLeft, Checks::empty()), &[low, spare]);
+            let keeps_sign = is_signed && !self.planted(Fault::AsIntNUnsigned);
+            let shift = if keeps_sign { BinaryOp::ShiftRight } else { BinaryOp::ShiftRightLogical };
+            self.int64_op(shift, Checks::empty(), [raised, spare])
         })
     }
 }

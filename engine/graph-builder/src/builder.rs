@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use t8_bytecode::{Bytecode, Const, Reg};
 use t8_config::{DeoptReason, Fault, Rule};
 use t8_ir::{BlockId, Field, Graph, Kinds, NodeId, Op, Site, Slot, State, StateId};
-use t8_runtime::{CallbackLoop, Fact, Gc, Shape, Shared, Value, Vm, Word};
+use t8_runtime::{CallbackLoop, Fact, Gc, Key, Shape, Shared, Value, Vm, Word};
 
 /// The value of each register, and last of the accumulator.
 pub(crate) type Environment = Vec<NodeId>;
@@ -104,6 +104,9 @@ pub(crate) struct Builder<'a> {
     /// For each context or closure made in this graph, the context that it points to.
     pub enclosing_contexts: FxHashMap<NodeId, NodeId>,
     pub closure_functions: FxHashMap<NodeId, Gc<Shared>>,
+    /// The shapes that have been checked for or given, and the names that have been loaded.
+    pub shapes_met: Vec<Gc<Shape>>,
+    pub names_met: Vec<Key>,
     pub last_rule: u32,
 }
 
@@ -304,9 +307,15 @@ impl Builder<'_> {
         self.graph.add_state(State { site: self.site(), is_after, values, parent: caller_state, objects: Vec::new() })
     }
 
-    /// Only a limit on fuel, or a collection at every tick, can tell whether a tick happens.
+    /// Whether anything can tell how many ticks there have been.
     pub fn counts_ticks(&self) -> bool {
-        self.vm.config.limits.fuel.is_some() || self.vm.config.gc_stress
+        let config = &self.vm.config;
+        config.limits.fuel.is_some() || config.gc_stress || config.check_frames
+    }
+
+    pub fn tick(&mut self) {
+        let is_limited = self.counts_ticks() || self.vm.config.limits.milliseconds.is_some();
+        self.emit(if is_limited { Op::Tick } else { Op::Poll }, &[]);
     }
 
     /// Where the frame of a call from here goes.

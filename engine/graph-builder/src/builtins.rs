@@ -1,20 +1,14 @@
 //! Calls of the built-ins that have code of their own.
 
-use crate::builder::{Builder, Join, Shapes};
+use crate::builder::{Builder, Join};
 use crate::calls::Call;
-use crate::elements::contents;
-use crate::properties::shape_of;
 use t8_bytecode::Reg;
-use t8_config::{DeoptReason, Rule};
-use t8_ir::{CallKind, Checks, Field, Kinds, MathFunction, NodeId, Op};
-use t8_runtime::{BinaryOp, CacheEntry, ElementKind, Fact, Gc, Kind, KnownNative, Native, Shape, Value};
+use t8_config::{DeoptReason, Fault, Rule};
+use t8_ir::{Checks, Field, Kinds, MathFunction, NodeId, Op};
+use t8_runtime::{BinaryOp, KnownNative, Native, Value};
 
 pub(crate) fn known(callee: Value) -> Option<KnownNative> {
     callee.data::<Native>()?.known.get()
-}
-
-fn entries_for(shapes: &[Gc<Shape>]) -> impl Iterator<Item = CacheEntry> {
-    shapes.iter().map(|&shape| CacheEntry { shape: Some(shape), ..CacheEntry::default() })
 }
 
 impl Builder<'_> {
@@ -34,12 +28,17 @@ impl Builder<'_> {
                 let inner = crate::calls::Call { callee: call.this, this: *this, arguments, new_target: None, offset };
                 self.call(inner, Rule::InlineCall)
             }),
-            (Callbacks(method), _) => self.callback_loop(method, call),
+            (Array, [] | [_]) => self.create_array(call.arguments.first().copied()),
+(Callbacks(method), _) => self.callback_loop(method, call),
             (AsIntN | AsUintN, &[bits, value]) => self.wrap_bigint(native == AsIntN, bits, value),
             (Push, &[_]) | (Pop, []) => self.array_method(native, call),
             (CharAt | CharCodeAt, &[index]) if takes_numbers(self) => self.character(native, call.this, index),
             (FromCharCode, &[unit]) if takes_numbers(self) => self.speculate(Rule::StringCall).then(|| {
-                let unit = self.truncated(unit);
+                let mut unit = self.truncated(unit);
+                if self.planted(Fault::NarrowCharCode) {
+                    let inputs = [unit, self.graph.int32(0xff)];
+                    unit = self.int32_op(BinaryOp::And, inputs);
+                }
                 self.emit(Op::FromCharCode, &[unit])
             }),
             _ if takes_numbers(self) => self.math(native, call.arguments),
@@ -118,67 +117,5 @@ impl Builder<'_> {
         let unit = self.emit(Op::CharCodeAt, &[string, index]);
         let result = self.emit(if native == KnownNative::CharAt { Op::FromCharCode } else { Op::BoxInt32 }, &[unit]);
         Some(self.merge(join, result))
-    }
-
-    /// The shapes that a receiver likely has, if all are of dense arrays and guessing so has not failed here.
-    pub fn plain_array_shapes(&self, receiver: NodeId) -> Option<Shapes> {
-        let shapes = self.likely_shapes.get(&receiver)?;
-        let is_plain = shapes
-            .iter()
-            .all(|shape| shape.kind() == Kind::Array && !shape.is_dictionary && shape.elements != ElementKind::Sparse);
-        let has_failed = self.failed(DeoptReason::WrongMap) || self.failed(DeoptReason::OutOfBounds);
-        (is_plain && !has_failed).then(|| shapes.clone())
-    }
-
-    pub fn check_array(&mut self, array: NodeId, shapes: &[Gc<Shape>]) {
-        self.check_shapes(array, entries_for(shapes));
-    }
-
-    fn array_method(&mut self, native: KnownNative, call: Call) -> Option<NodeId> {
-        let shapes = self.plain_array_shapes(call.this)?;
-        if !self.vm.no_inherited_elements() || !self.speculate(Rule::ArrayCall) {
-            return None;
-        }
-        if native == KnownNative::Pop {
-            let kind = shapes.iter().map(|shape| shape.elements).reduce(ElementKind::join)?;
-            self.check_array(call.this, &shapes);
-            return Some(self.pop(call.this, kind));
-        }
-        let groups = self.group(entries_for(&shapes), |entry| contents(shape_of(entry).elements));
-        let may_widen = groups.len() > 1 || self.failed(DeoptReason::NotANumber);
-        Some(self.by_shape(call.this, &groups, |this, entry| this.push(call, shape_of(entry).elements, may_widen)))
-    }
-
-    fn push(&mut self, call: Call, kind: ElementKind, may_widen: bool) -> NodeId {
-        let (array, value, mut join) = (call.this, call.arguments[0], Join::new());
-        if kind.holds_only_numbers() {
-            let fits = self.is(value, contents(kind));
-            if may_widen {
-                let widens = self.not(fits);
-                self.when(widens, &mut join, |this| this.emit_call(CallKind::Any, call, None));
-            } else {
-                self.check(fits, DeoptReason::NotANumber);
-            }
-        }
-        let (length, one) = (self.load(Field::Length, array), self.graph.int32(1));
-        let elements = self.extend_elements(array, length, length);
-        self.emit(Op::Store(Field::Element), &[elements, length, value]);
-        let length = self.int32_op(BinaryOp::Add, [length, one]);
-        let length = self.emit(Op::BoxInt32, &[length]);
-        self.merge(join, length)
-    }
-
-    fn pop(&mut self, array: NodeId, kind: ElementKind) -> NodeId {
-        self.depend(Fact::NoInheritedElements);
-        let (mut join, length) = (Join::new(), self.load(Field::Length, array));
-        let (any, one) = (self.emit(Op::ToBoolean, &[length]), self.graph.int32(1));
-        let is_empty = self.not(any);
-        self.when(is_empty, &mut join, Self::undefined);
-        let last = self.int32_op(BinaryOp::Sub, [length, one]);
-        let value = self.load_element(array, last, kind, true);
-        let (elements, hole) = (self.load(Field::Elements, array), self.value(Value::HOLE));
-        self.emit(Op::Store(Field::Element), &[elements, last, hole]);
-        self.store(Field::Length, array, last);
-        self.merge(join, value)
     }
 }

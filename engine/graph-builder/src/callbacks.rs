@@ -18,15 +18,17 @@ use t8_runtime::{
 impl Builder<'_> {
     pub fn callback_loop(&mut self, method: CallbackMethod, call: Call) -> Option<NodeId> {
         let (&callback, second) = (call.arguments.first()?, call.arguments.get(1).copied());
-        let (function, shapes) = (self.function_of(callback)?, self.plain_array_shapes(call.this)?);
-        let facts = if matches!(method, Map | Filter) { self.plain_species(&shapes)? } else { Vec::new() };
         if self.request.tier != Tier::Turbofan
             || method.goes_backwards()
             || (method.reduces() && second.is_none())
             || call.offset != self.stack_top()
             || self.failed(DeoptReason::Hole)
-            || !self.speculate(Rule::InlineCallback)
         {
+            return None;
+        }
+        let (function, shapes) = (self.function_of(callback)?, self.plain_array_shapes(call.this)?);
+        let facts = if matches!(method, Map | Filter) { self.plain_species(&shapes)? } else { Vec::new() };
+        if !self.speculate(Rule::InlineCallback) {
             return None;
         }
         facts.into_iter().for_each(|fact| self.depend(fact));
@@ -111,7 +113,7 @@ impl Builder<'_> {
         at.index = self.successor_of(index);
         // Where ticks are counted, the callback's entry has had the one for this element.
         if !self.counts_ticks() {
-            self.emit(Op::Tick, &[]);
+            self.tick();
         }
         if self.block.is_some() {
             for (phi, value) in phis.into_iter().zip([at.index, at.result, at.kept]) {
@@ -135,7 +137,8 @@ impl Builder<'_> {
         let CallbackLoop { index, element, result, kept, .. } = *at;
         match method {
             ForEach => {}
-            Reduce | ReduceRight => at.result = answer,
+            Reduce => at.result = answer,
+ReduceRight | FindLast | FindLastIndex => unreachable!("a loop that goes backwards is not inlined"),
             Map => _ = self.emit(put, &[result, index, answer]),
             Filter => {
                 let (mut join, keeps) = (Join::new(), self.truth(answer));
@@ -146,12 +149,12 @@ impl Builder<'_> {
                 });
                 at.kept = self.merge(join, kept);
             }
-            Any | Every | Find | FindIndex | FindLast | FindLastIndex => {
+            Any | Every | Find | FindIndex => {
                 let truth = self.truth(answer);
                 let stops = if method == Every { self.not(truth) } else { truth };
                 self.when(stops, exits, |this| match method {
                     Any | Every => this.value(method == Any),
-                    Find | FindLast => element,
+                    Find => element,
                     _ => index,
                 });
             }

@@ -2,6 +2,7 @@
 
 use crate::Profile;
 use crate::builder::{Activation, Builder, Join};
+use crate::builtins::known;
 use smallvec::SmallVec;
 use t8_bytecode::{FunctionKind, Instruction, Loop, Reg, Slot};
 use t8_config::{DeoptReason, Fault, Rule, Tier};
@@ -47,7 +48,10 @@ impl Builder<'_> {
         receiver: NodeId,
         slot: Slot,
     ) -> Option<NodeId> {
-        let arguments = self.frame.arguments.clone()?;
+        let mut arguments = self.frame.arguments.clone()?;
+        if self.planted(Fault::ApplyDropsExtraArguments) {
+            arguments.truncate(self.frame.bytecode.parameter_count.into());
+        }
         let expected = self.frame.function.realm.try_get(WellKnown::FunctionApply)?;
         (!self.failed(DeoptReason::WrongValue) && self.speculate(Rule::FunctionCall)).then(|| {
             self.check_value(apply, expected.into(), DeoptReason::WrongValue);
@@ -109,7 +113,8 @@ impl Builder<'_> {
             return None;
         }
         let (mut join, last) = (Join::new(), targets.pop()?);
-        for callee in targets {
+        let is_skipped = targets.len() > 1 && self.planted(Fault::PolymorphicSkipsTarget);
+        for callee in targets.into_iter().skip(is_skipped.into()) {
             let same = self.emit(Op::Same, &[call.callee, callee]);
             self.when(same, &mut join, |this| this.call(Call { callee, ..call }, Rule::InlinePolymorphic));
         }
@@ -148,13 +153,20 @@ impl Builder<'_> {
 
     fn construct(&mut self, call: Call) -> NodeId {
         let Some((function, this)) = self.new_receiver(call) else {
-            return self.emit_call(CallKind::Construct, call, None);
+            let is_array = self.graph.as_value(call.callee).and_then(known) == Some(KnownNative::Array);
+            self.use_stack(call.offset + call.arguments.len() as u32);
+            let array = (is_array && call.new_target == Some(call.callee)).then(|| self.known_native(call));
+            return array.flatten().unwrap_or_else(|| self.emit_call(CallKind::Construct, call, None));
         };
+        let frames = self.graph.frames.len();
         let result = self.call_function(Call { this, ..call }, function, Rule::InlineConstructor);
+        let is_derived = function.kind == FunctionKind::DerivedConstructor;
+        if self.planted(Fault::ConstructorResultIgnored) && self.graph.frames.len() > frames && !is_derived {
+            return this;
+        }
         let (mut join, is_object) = (Join::new(), self.is(result, Kinds::RECEIVER));
         self.when(is_object, &mut join, |_| result);
-        let is_derived = function.kind == FunctionKind::DerivedConstructor && self.block.is_some();
-        if is_derived {
+        if is_derived && self.block.is_some() {
             self.helper(Helper::ConstructResult, &[result, this]);
             self.unreachable();
         }
@@ -170,7 +182,9 @@ impl Builder<'_> {
         let new_target = self.graph.as_value(call.new_target?)?.as_object()?;
         let (shape, fact) = (self.vm.initial_shape(new_target)?, Fact::PrototypeProperty(new_target.address()));
         (self.vm.is_dependable(fact) && self.allow(Rule::KnownConstruct)).then(|| {
-            self.depend(fact);
+            if !self.planted(Fault::ConstructStalePrototype) {
+                self.depend(fact);
+            }
             (function, self.allocate_object(shape, &[]))
         })
     }
@@ -178,11 +192,14 @@ impl Builder<'_> {
     fn is_worth_inlining(&self, function: Gc<Shared>) -> bool {
         use FunctionKind::*;
         const TINY: usize = 16;
-        // The largest callee, the budget for all, and the depth.
-        let (largest, budget, depth) = match self.request.tier {
-            Tier::Turbofan => (240, 1200, 8),
-            Tier::Maglev => (48, 400, 5),
-            _ => (TINY, 200, 3),
+        const SMALL: usize = 48;
+        // Maglev inlines nothing larger, so a larger function that it has not compiled is seldom called.
+        let is_cold = self.vm.config.thresholds.maglev.is_some() && !Profile::of(function).was_optimised.get() && t8_config::knob("COLD", 1) == 1;
+        // The largest callee, the budget for all, the depth, and how often a function may be inside itself.
+        let (largest, budget, depth, recursions) = match self.request.tier {
+            Tier::Turbofan => (if is_cold { SMALL } else { t8_config::knob("BIG", 240) }, t8_config::knob("BUDGET", 1200), 8, t8_config::knob("REC", 1)),
+            Tier::Maglev => (SMALL, 400, 5, 0),
+            _ => (TINY, 200, 3, 0),
         };
         let frames = || self.callers.iter().chain([&self.frame]);
         if !function.is_linked()
@@ -192,7 +209,7 @@ impl Builder<'_> {
             || self.callers.len() >= depth
             || self.graph.frames.len() >= Site::MAX_FRAMES
             || frames().filter(|frame| frame.function == function).count()
-                > usize::from(function.uses_actual_arguments.get())
+                > recursions.max(function.uses_actual_arguments.get().into())
         {
             return false;
         }
@@ -252,7 +269,7 @@ impl Builder<'_> {
             match CallTarget::read(self.feedback(site.slot.0)) {
                 CallTarget::Nothing => false,
                 CallTarget::One(callee) if callee.kind() == Kind::Native => {
-                    matches!(crate::builtins::known(callee.into()), None | Some(KnownNative::Callbacks(_)))
+                    matches!(known(callee.into()), None | Some(KnownNative::Callbacks(_)))
                 }
                 _ => true,
             }

@@ -204,7 +204,7 @@ impl Builder<'_> {
             let state = self.callers.is_empty().then(|| self.state_before());
             self.emit_with(Op::Heat(1), &[], state);
         }
-        self.emit(Op::Tick, &[]);
+        self.tick();
         let Some((block, varying)) = self.frame.open_loops.remove(&header) else {
             let block = self.block.take();
             return self.jump(block, header);

@@ -110,7 +110,8 @@ impl Builder<'_> {
         entry: &CacheEntry,
         kind: Option<ElementKind>,
     ) -> NodeId {
-        if entry.out_of_bounds && entry.handler != Handler::TypedElement {
+        let is_forgotten = entry.handler == Handler::Element && self.planted(Fault::HoleIgnoresPrototype);
+if entry.out_of_bounds && entry.handler != Handler::TypedElement && !is_forgotten {
             self.depend(Fact::NoInheritedElements);
         }
         let length =
@@ -125,7 +126,7 @@ impl Builder<'_> {
                 let (kind, data) = (typed_kind(entry), self.load(Field::TypedData, receiver));
                 let element = self.emit(Op::Load(Field::Typed(kind), Kinds::ANY), &[data, index]);
                 match kind {
-                    TypedKind::Uint32 => self.box_uint32(element, false),
+                    TypedKind::Uint32 if !self.planted(Fault::Uint32ElementSigned) => self.box_uint32(element, false),
                     TypedKind::Float32 | TypedKind::Float64 => self.emit(Op::BoxNumber, &[element]),
                     _ => self.emit(Op::BoxInt32, &[element]),
                 }
@@ -192,8 +193,7 @@ impl Builder<'_> {
             elements
         };
         if next != shape_of(entry) {
-            let next = self.word(next.address());
-            self.store(Field::Shape, object, next);
+            self.change_shape(object, shape_of(entry), next);
         }
         self.emit(Op::Store(Field::Element), &[elements, index, value]);
     }

@@ -4,7 +4,7 @@ use crate::builder::{Builder, Join};
 use crate::builtins::known;
 use crate::properties::shape_of;
 use t8_bytecode::{CacheSlot, Slot};
-use t8_config::{DeoptReason, Rule};
+use t8_config::{DeoptReason, Fault, Rule};
 use t8_ir::{Field, Kinds, NodeId, Op};
 use t8_runtime::layout::*;
 use t8_runtime::{
@@ -33,7 +33,8 @@ impl Builder<'_> {
         };
         let first =
             cache.entries().next().filter(|_| cache.entries().all(is_plain) && self.speculate(Rule::ArrayIteration))?;
-        first.facts(self.vm.names.symbol_iterator).for_each(|fact| self.depend(fact));
+        let is_forgotten = self.planted(Fault::StaleArrayIterator);
+        first.facts(self.vm.names.symbol_iterator).filter(|_| !is_forgotten).for_each(|fact| self.depend(fact));
         self.check_shapes(iterable, cache.entries());
         let iterator = self.allocate_with_elements(self.array_iterator_shape(), 0, ARRAY_ITERATOR_SIZE as usize, &[]);
         self.store(OBJECT, iterator, iterable);

@@ -5,15 +5,18 @@
 //! failed one can run the whole bytecode again in the interpreter.
 
 mod allocation;
+mod arrays;
 mod bigints;
 mod builder;
 mod builtins;
 mod callbacks;
 mod calls;
+mod constants;
 mod control;
 mod conversions;
 mod elements;
 mod exceptions;
+mod instance_of;
 mod iteration;
 mod operators;
 mod profile;

@@ -192,7 +192,7 @@ impl Builder<'_> {
             .take(if is_strict { 1 } else { 2 })
             .for_each(|operand| self.check_is(operand, expected, reason));
         let mut join = Join::new();
-        if !is_strict && may_be_nullish {
+        if !is_strict && may_be_nullish && !self.planted(Fault::NullIsNotUndefined) {
             let is_nullish = self.is(operands[0], Kinds::NULLISH);
             self.when(is_nullish, &mut join, |this| {
                 let both = this.is(operands[1], Kinds::NULLISH);

@@ -12,6 +12,8 @@ pub struct Profile {
     /// The budget that it was last given.
     pub granted: Cell<i32>,
     pub discards: Cell<u32>,
+    /// It has been hot enough for an optimiser.
+    pub was_optimised: Cell<bool>,
     /// A compilation is under way in the background.
     pub is_compiling: Cell<bool>,
     /// Too large, a helper, or barred by the script.

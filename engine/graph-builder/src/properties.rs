@@ -1,16 +1,13 @@
 //! Named properties, from what the inline caches have met.
 
 use crate::builder::{Builder, Join, Shapes};
+use crate::constants::name_number;
 use smallvec::SmallVec;
-use t8_bytecode::{CacheSlot, Slot};
+use t8_bytecode::CacheSlot;
 use t8_config::{DeoptReason, Fault, Rule};
 use t8_ir::{Field, Inputs, Kinds, NodeId, Op};
-use t8_runtime::helpers::Helper;
-use t8_runtime::layout::{LIST_ITEMS, SHAPE_PROTOTYPE};
-use t8_runtime::{
-    Access, Cache, CacheEntry, CallTarget, ElementKind, Fact, Gc, Handler, Key, Kind, KnownNative, Location, Native,
-    Object, Shape, Value, WellKnown,
-};
+use t8_runtime::layout::LIST_ITEMS;
+use t8_runtime::{Access, Cache, CacheEntry, ElementKind, Gc, Handler, Key, Kind, KnownNative, Location, Native, Object, Shape};
 
 /// Growing an object's slots copies each with a load and a store of its own.
 const MAX_COPIED_SLOTS: usize = 64;
@@ -19,7 +16,7 @@ const MAX_COPIED_SLOTS: usize = 64;
 pub(crate) type Groups = SmallVec<[(Shapes, CacheEntry); 2]>;
 
 pub(crate) fn property(offset: i32, key: Key) -> Field {
-    Field::Property(offset, key.raw().bits() as u32)
+    Field::Property(offset, name_number(key))
 }
 
 pub(crate) fn shape_of(entry: &CacheEntry) -> Gc<Shape> {
@@ -70,7 +67,8 @@ impl Builder<'_> {
                         self.check_is(receiver, Kinds::CELL, DeoptReason::WrongMap);
                         self.load(Field::Shape, receiver)
                     });
-                    let expected = shapes.iter().map(|shape| self.word(shape.address()));
+                    self.shapes_met.extend_from_slice(shapes);
+let expected = shapes.iter().map(|shape| self.word(shape.address()));
                     let inputs: Inputs = std::iter::once(shape).chain(expected).collect();
                     self.emit(Op::IsOneOf, &inputs)
                 }
@@ -152,20 +150,6 @@ impl Builder<'_> {
         self.vm.plan_access(access, shape, key)
     }
 
-    /// A property of a constant object whose changes are reported, such as `Math` or a class.
-    fn own_constant(&mut self, receiver: NodeId, key: Key) -> Option<NodeId> {
-        let object = self.graph.as_value(receiver)?.as_object()?;
-        let entry = self.vm.plan_access(Access::Load, object.shape(), key)?;
-        let facts = [Fact::InheritedKey(key), Fact::InheritedValue(key)];
-        let is_constant = object.shape().is_prototype
-            && matches!(entry.handler, Handler::InlineField | Handler::OutOfLineField)
-            && facts.iter().all(|&fact| self.vm.is_dependable(fact));
-        (is_constant && self.allow(Rule::NamespaceConstant)).then(|| {
-            facts.into_iter().for_each(|fact| self.depend(fact));
-            self.value(object.field(entry.location()).get())
-        })
-    }
-
     fn place(&mut self, object: NodeId, key: Key, location: Location) -> (Field, NodeId) {
         match location {
             Location::Inline(offset) => (property(offset, key), object),
@@ -198,13 +182,15 @@ impl Builder<'_> {
             }
             _ => self.place(receiver, key, entry.location()),
         };
+        self.names_met.push(key);
         self.load(field, cell)
     }
 
     fn store_property(&mut self, receiver: NodeId, key: Key, entry: &CacheEntry, value: NodeId) -> NodeId {
         if entry.handler == Handler::Accessor {
-            self.call_accessor(entry.value(), receiver, &[value]);
-            return value;
+            let frames = self.graph.frames.len();
+            let result = self.call_accessor(entry.value(), receiver, &[value]);
+            return if self.planted(Fault::InlinedSetterResult) && self.graph.frames.len() > frames { result } else { value };
         }
         if entry.handler == Handler::AddOutOfLineField {
             self.grow_slots(receiver, shape_of(entry));
@@ -212,8 +198,7 @@ impl Builder<'_> {
         let (field, cell) = self.place(receiver, key, entry.location());
         self.store(field, cell, value);
         if matches!(entry.handler, Handler::AddInlineField | Handler::AddOutOfLineField) {
-            let next = self.word(entry.next_shape().address());
-            self.store(Field::Shape, receiver, next);
+            self.change_shape(receiver, shape_of(entry), entry.next_shape());
             self.untouched_object = None;
             self.likely_shapes.insert(receiver, [entry.next_shape()][..].into());
         }
@@ -234,36 +219,5 @@ impl Builder<'_> {
             self.store(field, new, value);
         }
         self.store(Field::Slots, object, new);
-    }
-
-    pub fn instance_of(&mut self, value: NodeId, constructor: NodeId, slot: Slot) -> Option<NodeId> {
-        let function = match CallTarget::read(self.feedback(slot.0)) {
-            CallTarget::Nothing => return self.unreached(),
-            CallTarget::One(function) if matches!(function.kind(), Kind::Closure | Kind::Native) => function,
-            _ => return None,
-        };
-        let prototype = self.vm.stored_property(function, self.vm.names.prototype)?;
-        let is_fixed = function.kind() == Kind::Closure || !(prototype.is_writable() || prototype.is_configurable());
-        let prototype = Some(prototype.value).filter(|_| is_fixed && !prototype.is_accessor())?.as_object()?;
-        let (key, fact) = (self.vm.names.symbol_has_instance, Fact::PrototypeProperty(function.address()));
-        let ordinary = self.frame.function.realm.try_get(WellKnown::FunctionHasInstance).map(Value::from);
-        let entry = self.vm.plan_access(Access::Load, function.shape(), key);
-        let entry = entry.filter(|entry| entry.handler == Handler::Constant && Some(entry.value()) == ordinary)?;
-        if !self.vm.is_dependable(fact) || !self.speculate(Rule::InstanceOf) {
-            return None;
-        }
-        entry.facts(key).chain([fact]).for_each(|fact| self.depend(fact));
-        let constructor = self.check_value(constructor, function.into(), DeoptReason::WrongValue);
-        self.check_shapes(constructor, std::iter::once(entry));
-
-        let (mut join, prototype) = (Join::new(), self.value(prototype));
-        let is_primitive = self.is(value, !Kinds::RECEIVER);
-        self.when(is_primitive, &mut join, |this| this.value(false));
-        let shape = self.load(Field::Shape, value);
-        let first = self.load(Field::Fixed(SHAPE_PROTOTYPE), shape);
-        let is_first = self.emit(Op::Same, &[first, prototype]);
-        self.when(is_first, &mut join, |this| this.value(true));
-        let found = self.helper(Helper::HasInPrototypeChain, &[value, prototype]);
-        Some(self.merge(join, found))
     }
 }

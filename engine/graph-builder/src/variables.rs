@@ -5,7 +5,7 @@ use t8_bytecode::{Reg, Slot};
 use t8_config::{Fault, Rule};
 use t8_ir::{Field, Kinds, NodeId, Op};
 use t8_runtime::layout::CONTEXT_PARENT;
-use t8_runtime::{CellState, Fact, GlobalCell};
+use t8_runtime::{CellState, Fact, GlobalCell, Value};
 
 impl Builder<'_> {
     pub fn load_global(&mut self, slot: Slot) -> Option<NodeId> {
@@ -47,8 +47,9 @@ impl Builder<'_> {
 
     pub fn load_context_slot(&mut self, index: u32, depth: u32, is_immutable: bool) -> NodeId {
         let context = self.context_at(depth);
-        let constant = self.graph.as_value(context).and_then(|context| context.as_context()).filter(|_| is_immutable);
-        match constant.map(|context| context.slots()[index as usize].get()) {
+        let constant = self.graph.as_value(context).and_then(|context| context.as_context());
+        let is_fixed = |value: &Value| is_immutable || (value.is_object() && self.planted(Fault::StaleContextObject));
+        match constant.map(|context| context.slots()[index as usize].get()).filter(is_fixed) {
             Some(value) if !value.is_hole() && !value.is_undefined() && self.allow(Rule::ContextConstant) => {
                 self.value(value)
             }

@@ -32,10 +32,13 @@ pub fn build(vm: &mut Vm, request: Request) -> Built {
         untouched_object: None,
         enclosing_contexts: Default::default(),
         closure_functions: Default::default(),
-        last_rule: 0,
+        shapes_met: Vec::new(),
+names_met: Vec::new(),
+last_rule: 0,
     };
     builder.enter_function();
     builder.walk(request.osr_pc.unwrap_or(0));
+    builder.rely_on_what_lasts();
     builder.graph.settle();
     Built { graph: builder.graph, facts: builder.facts }
 }
@@ -57,7 +60,8 @@ impl Builder<'_> {
             if counts_heat {
                 self.emit(Op::Heat(Thresholds::CALL_HEAT), &[]);
             }
-            self.emit(Op::Tick, &[]);
+            // The prologue allocates the list of arguments, which no pass can see.
+            if function.uses_actual_arguments.get() { _ = self.emit(Op::Tick, &[]) } else { self.tick() }
         }
         // The only closure of a function is a constant, and so is what it closes over.
         let reason = DeoptReason::WrongValue;

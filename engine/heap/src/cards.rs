@@ -14,6 +14,7 @@ pub const CARD_SHIFT: u32 = 9;
 /// dirty the card of the cell's start.
 pub const CARD_REACH: usize = 256;
 pub(crate) const CARD_BYTES: usize = 1 << CARD_SHIFT;
+pub(crate) const PAGE_BYTES: usize = 8 * CARD_BYTES;
 const CARDS: usize = 1 << (u32::BITS - CARD_SHIFT);
 
 /// Takes the stores of a thread that has no heap. Nothing reads it.
@@ -55,14 +56,22 @@ pub(crate) fn is_dirty(address: usize) -> bool {
     card(address).load(Relaxed) != 0
 }
 
-/// Cleans the card, and says whether it was dirty.
+/// Cleans the cards of the page at `address`, and gives the offset in the page of each that was dirty.
 #[inline(always)]
-pub(crate) fn clean(address: usize) -> bool {
-    let was_dirty = is_dirty(address);
-    if was_dirty {
-        card(address).store(0, Relaxed);
+pub(crate) fn clean_page(address: usize) -> impl Iterator<Item = usize> {
+    debug_assert!(address.is_multiple_of(PAGE_BYTES));
+    let word = card(address).as_ptr().cast::<u64>();
+    // SAFETY: a page has eight cards, aligned as it is, in a table that only this thread uses.
+    let mut dirty = unsafe { word.read() };
+    if dirty != 0 {
+        // SAFETY: as above. A clean page of the table is not written, and so takes no memory.
+        unsafe { word.write(0) };
     }
-    was_dirty
+    std::iter::from_fn(move || {
+        let lowest = (dirty != 0).then(|| dirty.trailing_zeros() as usize / 8 * CARD_BYTES);
+        dirty &= dirty.wrapping_sub(1);
+        lowest
+    })
 }
 
 /// One heap's use of its thread's table.

@@ -12,7 +12,7 @@ pub(crate) fn locate(blocks: &[Block], offset: usize) -> Option<(usize, usize, u
     let block = blocks.get(index)?;
     match block.usage {
         Use::Small { .. } => {
-            let cell = ((offset % BLOCK_BYTES) as u64 * u64::from(block.reciprocal)) as usize >> 32;
+            let cell = block.cell_at(offset % BLOCK_BYTES);
             let start = cell * block.cell_bytes as usize;
             (start + block.cell_bytes as usize <= BLOCK_BYTES).then_some((index, cell, index * BLOCK_BYTES + start))
         }
@@ -51,9 +51,10 @@ fn machine_state() -> ([usize; 12], usize) {
     (saved, stack_pointer)
 }
 
-fn addresses(words: &[usize]) -> Range<usize> {
-    let words = words.as_ptr_range();
-    words.start.expose_provenance()..words.end.addr()
+/// Where some items are, as a range of roots.
+pub fn addresses<T>(items: &[T]) -> Range<usize> {
+    let items = items.as_ptr_range();
+    items.start.expose_provenance()..items.end.addr()
 }
 
 #[inline(always)]
@@ -102,8 +103,9 @@ impl Heap {
         if cfg!(asan) || self.scribbles.get() {
             self.poison_unmarked(&space.blocks);
         }
+        let was_live = space.live_bytes;
         sweep(space, &self.region);
-        self.plan_next_collection(extent, space.live_bytes);
+        self.plan_next_collection(extent, was_live, space.live_bytes);
     }
 
     unsafe fn mark(&self, blocks: &mut [Block], mut pending: Vec<Range<usize>>, mut on_marked: impl FnMut(usize)) {

@@ -1,7 +1,7 @@
 //! The two generations. Marks are sticky: a cell that has survived a collection keeps its mark and is old, and a minor
 //! collection traces only from the roots and from the old cells that were written to.
 
-use crate::cards::{self, CARD_BYTES, CARD_REACH};
+use crate::cards::{self, CARD_BYTES, CARD_REACH, PAGE_BYTES};
 use crate::collect::{is_marked, locate};
 use crate::space::{BLOCK_BYTES, Block, Use};
 use crate::{Contents, Heap};
@@ -10,9 +10,11 @@ use std::ops::Range;
 
 /// Collections are at least this many bytes of allocation apart.
 pub(crate) const MIN_ALLOWANCE: usize = 512 << 10;
-/// The same once speed matters more than memory.
-const HASTY_ALLOWANCE: usize = 8 << 20;
-/// And at most this many, so that what is allocated between two of them fits in the address space.
+/// Once speed matters more than memory: the least and most between minor collections, and the least between full ones.
+const HASTY_NURSERY: (usize, usize) = (2 << 20, 32 << 20);
+const HASTY_GROWTH: usize = 8 << 20;
+fn knob(name: &str, default: usize) -> usize { std::env::var(name).map_or(default, |v| v.parse().unwrap()) } // KNOB
+/// Collections are at most this many apart, so that what is allocated between two of them fits in the address space.
 const MAX_ALLOWANCE: usize = 256 << 20;
 
 /// Which cells a collection may free.
@@ -29,6 +31,8 @@ pub(crate) struct Generations {
     full_at: Cell<usize>,
     /// Memory outside the heap that cells have taken since the last full collection.
     pub charged: Cell<usize>,
+    /// How much to allocate between two minor collections of a small heap.
+    nursery: Cell<usize>,
     pub pinned: RefCell<Vec<usize>>,
     /// For the verifier: the heap's words as the last collection left them.
     shadow: RefCell<Vec<usize>>,
@@ -50,39 +54,49 @@ impl Heap {
         }
     }
 
-    pub(crate) fn plan_next_collection(&self, finished: Extent, live_bytes: usize) {
-        let least = if self.is_frugal.get() { MIN_ALLOWANCE } else { HASTY_ALLOWANCE };
+    pub(crate) fn plan_next_collection(&self, finished: Extent, was_live: usize, live_bytes: usize) {
+        let Generations { full_at, charged, nursery, .. } = &self.generations;
+        if finished == Extent::Minor {
+            // A small nursery stays in the processor's cache, and in a large one more has time to die.
+            match live_bytes.saturating_sub(was_live) {
+                survived if survived > nursery.get() / knob("UP", 32) => nursery.update(|bytes| bytes * 2),
+                survived if survived < nursery.get() / knob("DOWN", 256) => nursery.update(|bytes| bytes / 2),
+                _ => {}
+            }
+        }
+        let (least, most) = if self.is_frugal.get() { (MIN_ALLOWANCE, MIN_ALLOWANCE) } else { (knob("LO", HASTY_NURSERY.0 >> 10) << 10, knob("HI", HASTY_NURSERY.1 >> 10) << 10) };
+        nursery.set(nursery.get().clamp(least, most));
         if finished == Extent::Full {
-            let growth = if self.is_frugal.get() { live_bytes / 2 } else { live_bytes };
-            self.generations.full_at.set(live_bytes + growth.clamp(least, MAX_ALLOWANCE));
-            self.generations.charged.set(0);
+            let growth = if self.is_frugal.get() { live_bytes / 2 } else { live_bytes.max(HASTY_GROWTH) };
+            full_at.set(live_bytes + growth.clamp(nursery.get(), MAX_ALLOWANCE));
+            charged.set(0);
         }
         // Each collection passes over every block and some tables, which this spreads over enough allocation.
-        self.allowance.set((live_bytes / 4).clamp(least, MAX_ALLOWANCE) as isize);
+        self.allowance.set((live_bytes / 4).clamp(nursery.get(), MAX_ALLOWANCE) as isize);
     }
 
     /// Cleans every card, and gives the parts of marked cells that the dirty ones stand for.
     pub(crate) fn take_written(&self, blocks: &[Block]) -> Vec<Range<usize>> {
         self.cards.begin_cleaning();
         let (base, mut written) = (self.region.start() as usize, Vec::<Range<usize>>::new());
+        let mut note = |cell: Range<usize>, card: usize| {
+            let part = base + cell.start.max(card)..base + cell.end.min(card + CARD_BYTES + CARD_REACH);
+            match written.last_mut() {
+                _ if part.is_empty() => {}
+                Some(last) if last.end >= part.start => last.end = part.end,
+                _ => written.push(part),
+            }
+        };
         for (index, block) in blocks.iter().enumerate() {
-            let whole = if let Use::Continues { first } = block.usage { &blocks[first as usize] } else { block };
-            let may_matter = whole.contents == Contents::Pointers && whole.marks != Block::FREE.marks;
-            for card in (index * BLOCK_BYTES..(index + 1) * BLOCK_BYTES).step_by(CARD_BYTES) {
-                let mut at = card;
-                let end = if cards::clean(base + card) && may_matter { card + CARD_BYTES } else { card };
-                while at < end
-                    && let Some((index, cell, start)) = locate(blocks, at)
-                {
-                    let cell_end = start + whole.cell_bytes as usize;
-                    if blocks[index].is_marked(cell) && at < cell_end {
-                        let part = base + at..base + cell_end.min(end + CARD_REACH);
-                        match written.last_mut() {
-                            Some(last) if last.end >= part.start => last.end = part.end,
-                            _ => written.push(part),
-                        }
-                    }
-                    at = if at < cell_end { cell_end } else { end };
+            let first = if let Use::Continues { first } = block.usage { first as usize } else { index };
+            let (whole, start) = (&blocks[first], first * BLOCK_BYTES);
+            let may_matter = whole.contents == Contents::Pointers && whole.marks.iter().any(|&marks| marks != 0);
+            for page in (index * BLOCK_BYTES..(index + 1) * BLOCK_BYTES).step_by(PAGE_BYTES) {
+                let dirty = cards::clean_page(base + page).take_while(|_| may_matter);
+                for card in dirty.map(|offset| page + offset) {
+                    let (size, cell_at) = (whole.cell_bytes as usize, |offset| whole.cell_at(offset - start));
+                    let cells = cell_at(card)..cell_at(card + CARD_BYTES - 1) + 1;
+                    whole.marked(cells).for_each(|cell| note(start + cell * size..start + (cell + 1) * size, card));
                 }
             }
         }

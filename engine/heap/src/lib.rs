@@ -15,6 +15,7 @@ mod snapshot;
 mod space;
 
 pub use cards::{CARD_REACH, CARD_SHIFT};
+pub use collect::addresses;
 pub use generations::Extent;
 pub use pointer::{Field, Gc, GcArray};
 pub use poison::peek;

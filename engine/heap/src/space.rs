@@ -72,6 +72,24 @@ impl Block {
         self.marks[cell / 64] >> (cell % 64) & 1 == 1
     }
 
+    /// The cell at an offset from the block's start. A large cell has no reciprocal, and is cell 0 throughout.
+    #[inline(always)]
+    pub fn cell_at(&self, offset: usize) -> usize {
+        (offset as u64 * u64::from(self.reciprocal)) as usize >> 32
+    }
+
+    /// Which of at most 64 cells in a row are marked.
+    #[inline(always)]
+    pub fn marked(&self, cells: Range<usize>) -> impl Iterator<Item = usize> {
+        let word = |index: usize| u128::from(self.marks.get(cells.start / 64 + index).copied().unwrap_or(0));
+        let mut marks = ((word(1) << 64 | word(0)) >> (cells.start % 64)) as u64 & u64::MAX >> (64 - cells.len());
+        std::iter::from_fn(move || {
+            let lowest = (marks != 0).then(|| cells.start + marks.trailing_zeros() as usize);
+            marks &= marks.wrapping_sub(1);
+            lowest
+        })
+    }
+
     /// The first unmarked cells in a row at or after `from`.
     pub fn free_run(&self, from: usize) -> Option<Range<usize>> {
         let first = self.find(from, false);

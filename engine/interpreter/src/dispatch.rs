@@ -95,7 +95,7 @@ fn run<const FAST: bool>(vm: &mut Vm, frame: Frame, pc: u32, mut acc: Value) -> 
                     acc = either!(fast(), helpers::compare(vm, comparison, left, acc, slot($slot)));
                     // A test is nearly always followed by this jump, which then needs no dispatch.
                     // SAFETY: a test falls through.
-                    if let JumpIfFalse(target) = unsafe { &*ip } {
+                    if FAST && let JumpIfFalse(target) = unsafe { &*ip } {
                         ip = if acc == Value::FALSE { at(target.0) } else { ip.wrapping_add(1) };
                     }
                 }};
@@ -121,6 +121,9 @@ fn run<const FAST: bool>(vm: &mut Vm, frame: Frame, pc: u32, mut acc: Value) -> 
                 };
             }
 
+            if !FAST && !vm.statistics.probes.is_empty() && !vm.config.check_frames {
+                vm.compare_frame(frame, pc_before(ip.wrapping_add(1)), acc);
+            }
             // SAFETY: jumps stay inside the bytecode, whose last instruction does not fall through.
             let instruction = unsafe { &*ip };
             ip = ip.wrapping_add(1);

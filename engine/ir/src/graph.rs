@@ -1,7 +1,7 @@
 //! Nodes and blocks.
 
 use crate::{InlinedFrame, Kinds, Op, Rep, Site, State, StateId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut, RangeInclusive};
 use t8_runtime::Value;
@@ -49,6 +49,9 @@ pub struct Graph {
     pub order: Vec<BlockId>,
     /// How many slots of the JavaScript stack the code may need.
     pub stack_extent: u32,
+    /// The shapes that no object leaves while the code is valid, and the names of the fields that never change.
+    pub stable_shapes: FxHashSet<u64>,
+    pub constant_fields: FxHashSet<u32>,
     constants: FxHashMap<Op, NodeId>,
     /// For each node, what stands in for it.
     pub(crate) replacements: Vec<NodeId>,
@@ -102,6 +105,7 @@ impl Graph {
     }
 
     /// A node that is in no block yet.
+    #[inline]
     pub fn add(&mut self, op: Op, inputs: &[NodeId], state: Option<StateId>, site: Site) -> NodeId {
         let id = NodeId(self.nodes.len() as u32);
         self.nodes.push(Node { op, inputs: Inputs::from_slice(inputs), state, site });

@@ -235,6 +235,8 @@ pub enum Op {
     Catch,
     /// Spends fuel, and may collect garbage.
     Tick,
+    /// Stands for a tick in a run that has no limit to keep to: it only collects garbage, if that is due.
+    Poll,
     /// Counts towards a higher tier. With a frame state, it leaves a loop once that tier is ready.
     Heat(u32),
     /// Holds the state before a loop, until phi untagging has had the chance to put checks there.
@@ -281,7 +283,7 @@ impl Op {
             Float64Constant(_) | UnboxNumber | Int32ToFloat64 | Uint32ToFloat64 | Float64(_) | Math(_) => Rep::Float64,
             BoolConstant(_) | CompareInt32(_) | CompareInt64(_) | CompareFloat64(_) | Below | Same | IsOneOf
             | Is(_) | StrictEqual | ToBoolean | Not => Rep::Bool,
-            Check(_) | Store(_) | Tick | Heat(_) | LoopEntry | AssertType | Goto | Branch | Switch | Return
+            Check(_) | Store(_) | Tick | Poll | Heat(_) | LoopEntry | AssertType | Goto | Branch | Switch | Return
             | Deopt(_) | Unreachable => Rep::None,
         }
     }

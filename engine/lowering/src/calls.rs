@@ -87,10 +87,15 @@ impl Lowering<'_> {
                 self.exit_if_thrown(exception);
                 return Some(exception);
             }
-            Op::Tick => {
-                let left = self.count_down(Storage::I64, at(Operand::Vm, VM_COUNTDOWN), 1);
+            op @ (Op::Tick | Op::Poll) => {
+                // The heap asks for a collection by setting the countdown to zero.
+                let countdown = at(Operand::Vm, VM_COUNTDOWN);
+                let is_due = match op {
+                    Op::Tick => test64(Test::Less, self.count_down(Storage::I64, countdown, 1), ZERO),
+                    _ => test64(Test::LessOrEqual, self.load(Storage::I64, countdown), ZERO),
+                };
                 let (top, exit) = (Argument::Frame(8 * self.stack_top()), self.add_exit(None, None));
-                self.push(Instruction::CallIf(test64(Test::Less, left, ZERO), routine!(poll), top, Some(exit)));
+                self.push(Instruction::CallIf(is_due, routine!(poll), top, Some(exit)));
             }
             Op::Heat(amount) => {
                 let left = self.count_down(Storage::I32, at(Operand::Bits(linkage.function), SHARED_BUDGET), amount);

@@ -123,7 +123,6 @@ pub enum Unary {
     Floor,
     Ceil,
     Trunc,
-    RoundToEven,
     RoundToSingle,
 }
 

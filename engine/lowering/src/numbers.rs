@@ -55,10 +55,16 @@ impl Lowering<'_> {
         self.select(Width::I64, test64(Test::Equal, back, bits), smi, double)
     }
 
+    /// The nearest int32 to a double in their range, or the even one of two. The sum has no bits left for a fraction.
+    fn nearest(&mut self, number: Operand) -> Operand {
+        let sum = self.binary(Width::F64, Binary::Add, number, float((3u64 << 51) as f64));
+        let bits = self.unary(Unary::FloatToBits, sum);
+        self.unary(Unary::Narrow, bits)
+    }
+
     /// A double as an int32, if it is one, and that as a double again.
     fn round_trip(&mut self, number: Operand) -> (Operand, Operand) {
-        let long = self.unary(Unary::FloatToLong, number);
-        let whole = self.unary(Unary::Narrow, long);
+        let whole = self.nearest(number);
         (whole, self.unary(Unary::IntToFloat, whole))
     }
 
@@ -154,7 +160,8 @@ impl Lowering<'_> {
         let long = if self.allow(Rule::LowerTruncate) {
             let long = self.unary(Unary::FloatToLong, number);
             let past_greatest = self.int64(Binary::Sub, long, Operand::Bits(i64::MAX as u64));
-            self.unless(Width::I64, test64(Test::Below, past_greatest, Operand::Bits(2)), |_| long, exactly)
+            let saturations = if self.rewrites.planted(Fault::TruncateSaturates) { 0 } else { 2 };
+            self.unless(Width::I64, test64(Test::Below, past_greatest, Operand::Bits(saturations)), |_| long, exactly)
         } else {
             exactly(self)
         };
@@ -162,17 +169,17 @@ impl Lowering<'_> {
     }
 
     fn clamp(&mut self, number: Operand) -> Operand {
-        let long = if can_round() && self.allow(Rule::LowerClamp) {
-            let number = self.select(Width::F64, test(Test::Less, Width::F64, ZERO, number), number, ZERO);
-            let number =
-                self.select(Width::F64, test(Test::Less, Width::F64, number, float(255.0)), number, float(255.0));
-            let whole = self.unary(Unary::RoundToEven, number);
-            self.unary(Unary::FloatToLong, whole)
-        } else {
+        if !self.allow(Rule::LowerClamp) {
             let bits = self.unary(Unary::FloatToBits, number);
-            self.call(routine!(clamp), &[bits])
-        };
-        self.unary(Unary::Narrow, long)
+            let long = self.call(routine!(clamp), &[bits]);
+            return self.unary(Unary::Narrow, long);
+        }
+        let number = self.select(Width::F64, test(Test::Less, Width::F64, ZERO, number), number, ZERO);
+        let mut number = self.select(Width::F64, test(Test::Less, Width::F64, number, float(255.0)), number, float(255.0));
+        if self.rewrites.planted(Fault::ClampRoundsTiesUp) {
+            number = self.binary(Width::F64, Binary::Add, number, float(1e-12));
+        }
+        self.nearest(number)
     }
 
     fn math(&mut self, function: MathFunction, first: Operand, second: Operand) -> Operand {
@@ -184,6 +191,10 @@ impl Lowering<'_> {
             Sqrt => self.unary(Unary::Sqrt, first),
             Fround => self.unary(Unary::RoundToSingle, first),
             Floor | Ceil | Trunc | Round if can_round() && self.allow(Rule::LowerRounding) => {
+                if function == Round && self.rewrites.planted(Fault::RoundAddsHalf) {
+                    let raised = self.binary(Width::F64, Binary::Add, first, float(0.5));
+                    return self.unary(Unary::Floor, raised);
+                }
                 let op = match function {
                     Floor => Unary::Floor,
                     Trunc => Unary::Trunc,
@@ -201,9 +212,10 @@ impl Lowering<'_> {
                 let difference = self.binary(Width::F64, Binary::Sub, first, second);
                 let distance = self.unary(Unary::Abs, difference);
                 let takes_first = if function == Min { is_less(first, second) } else { is_less(second, first) };
+                let least = if self.rewrites.planted(Fault::MinMaxMixesZeroes) { float(-1.0) } else { ZERO };
                 self.unless(
                     Width::F64,
-                    !is_less(ZERO, distance),
+                    !is_less(least, distance),
                     |this| this.select(Width::F64, takes_first, first, second),
                     by_call,
                 )
@@ -260,27 +272,39 @@ impl Lowering<'_> {
     }
 
     fn divide(&mut self, checks: Checks, left: Operand, right: Operand) -> Operand {
-        if let Some(power) = power_of_two(right).filter(|_| !checks.is_empty()) {
-            self.deopt_if(test32(Test::Overlaps, left, int(power - 1)), DeoptReason::LostPrecision);
-            return self.int32(Binary::ShiftRight, left, int(power.trailing_zeros() as i32));
+        if let Some(power) = power_of_two(right) {
+            let mut dividend = left;
+            if !checks.is_empty() {
+                self.deopt_if(test32(Test::Overlaps, left, int(power - 1)), DeoptReason::LostPrecision);
+            } else if !self.rewrites.planted(Fault::QuotientRoundsDown) {
+                dividend = self.towards_zero(left, power).0;
+            }
+            return self.int32(Binary::ShiftRight, dividend, int(power.trailing_zeros() as i32));
         }
         // A quotient of int32s is never so near a whole number that rounding to a double reaches it.
         let [dividend, divisor] = [left, right].map(|operand| self.unary(Unary::IntToFloat, operand));
         let quotient = self.binary(Width::F64, Binary::Div, dividend, divisor);
-        let (whole, back) = self.round_trip(quotient);
         if checks.is_empty() {
+            let long = self.unary(Unary::FloatToLong, quotient);
+            let whole = self.unary(Unary::Narrow, long);
             return self.select(Width::I32, test32(Test::Equal, right, ZERO), ZERO, whole);
         }
+        let (whole, back) = self.round_trip(quotient);
         self.deopt_if(!test(Test::Equal, Width::F64, back, quotient), DeoptReason::LostPrecision);
         whole
+    }
+
+    /// A dividend, moved so that a shift rounds it towards zero, and how far it was moved.
+    fn towards_zero(&mut self, dividend: Operand, power: i32) -> (Operand, Operand) {
+        let sign = self.int32(Binary::ShiftRight, dividend, int(31));
+        let bias = self.int32(Binary::And, sign, int(power - 1));
+        (self.int32(Binary::Add, dividend, bias), bias)
     }
 
     /// Zero for a divisor of zero.
     fn remainder(&mut self, left: Operand, right: Operand) -> Operand {
         if let Some(power) = power_of_two(right) {
-            let sign = self.int32(Binary::ShiftRight, left, int(31));
-            let bias = self.int32(Binary::And, sign, int(power - 1));
-            let biased = self.int32(Binary::Add, left, bias);
+            let (biased, bias) = self.towards_zero(left, power);
             let masked = self.int32(Binary::And, biased, int(power - 1));
             return self.int32(Binary::Sub, masked, bias);
         }

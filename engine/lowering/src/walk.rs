@@ -6,7 +6,7 @@
 use crate::conditions::Target;
 use crate::emit::{Lowering, at, int};
 use crate::{Instruction, Label, Linkage, Operand, Operands, Program, Storage, Width};
-use t8_config::{DeoptReason, Rewrites};
+use t8_config::{DeoptReason, Fault, Rewrites};
 use t8_ir::{BlockId, Graph, NodeId, Op, Rep, Site};
 
 fn width(rep: Rep) -> Width {
@@ -123,8 +123,10 @@ impl Lowering<'_> {
             Op::Load(..) | Op::Store(_) | Op::Allocate(..) | Op::Reserve | Op::CharCodeAt | Op::FromCharCode => {
                 self.memory(node)
             }
-            Op::List | Op::Helper { .. } | Op::Call { .. } | Op::Catch | Op::Tick | Op::Heat(_) | Op::AssertType => {
-                self.young_cells.clear();
+            Op::List | Op::Helper { .. } | Op::Call { .. } | Op::Catch | Op::Tick | Op::Poll | Op::Heat(_) | Op::AssertType => {
+                if !self.rewrites.planted(Fault::YoungAfterCall) {
+                    self.young_cells.clear();
+                }
                 self.calling(node)
             }
             _ => Some(self.number(node)),

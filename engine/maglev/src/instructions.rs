@@ -4,7 +4,7 @@ use crate::moves::{FLOAT_SCRATCH, FLOATS, Location, Moves, copy, copy_all};
 use crate::registers::{CALLEE_SAVED, each};
 use crate::walk::{Emitter, Stub};
 use t8_code::asm;
-use t8_code::x64::{self, ARGUMENTS, DynasmApi, DynasmLabelApi, RAX, RBX, RCX, RDX};
+use t8_code::x64::{self, ARGUMENTS, DynasmApi, RAX, RBX, RCX, RDX};
 use t8_config::{Fault, Rule};
 use t8_lowering::{Address, Binary, Condition, Instruction, Operand, Storage, Test, Unary, Var, Width};
 
@@ -186,7 +186,6 @@ impl Emitter<'_> {
         let (from, to) = (input % FLOATS, output % FLOATS);
         let mut round = |mode: i8| asm!(self.assembler; roundpd Rx(to), Rx(from), mode);
         match op {
-            Unary::RoundToEven => round(8),
             Unary::Floor => round(9),
             Unary::Ceil => round(10),
             Unary::Trunc => round(11),
@@ -265,6 +264,14 @@ impl Emitter<'_> {
     }
 
     fn store(&mut self, storage: Storage, address: Address, value: Operand) {
+        if let (Storage::U8 | Storage::I32 | Storage::I64, Operand::Bits(small @ ..0x8000_0000)) = (storage, value) {
+            let (base, offset, small) = (self.base(address), address.offset, small as i32);
+            return match storage {
+                Storage::U8 => asm!(self.assembler; mov BYTE [Rq(base) + offset], small as i8),
+                Storage::I32 => asm!(self.assembler; mov DWORD [Rq(base) + offset], small),
+                _ => asm!(self.assembler; mov QWORD [Rq(base) + offset], small),
+            };
+        }
         let from = self.read(value, if storage.width() == Width::F64 { FLOAT_SCRATCH[0] } else { RCX }) % FLOATS;
         let (base, offset) = (self.base(address), address.offset);
         match storage {

@@ -5,9 +5,9 @@ use crate::moves::{Location, Moves};
 use crate::registers::{self, CALLEE_SAVED, Contents, each};
 use smallvec::SmallVec;
 use t8_code::asm;
-use t8_code::x64::{self, Assembler, DynamicLabel, DynasmApi, DynasmLabelApi, RBP, RBX};
+use t8_code::x64::{self, Assembler, DynamicLabel, DynasmApi, RBP, RBX};
 use t8_config::{Rewrites, Rule};
-use t8_lowering::{Argument, Emitted, ExitId, Instruction, Label, Lifetimes, Operand, Program};
+use t8_lowering::{Argument, Emitted, ExitId, Instruction, Label, Lifetimes, Linkage, Operand, Program};
 
 pub(crate) enum Stub {
     Edge(Box<Moves>, Label),
@@ -49,7 +49,7 @@ const SAVED_WORDS: u16 = 32;
 pub fn emit(program: &Program, few_registers: bool, rewrites: &mut Rewrites) -> Emitted {
     let (count, blocks) = (program.instructions.len(), program.blocks.len());
     let jumps = blocks + 2 * program.exits.len();
-    let mut assembler = Assembler::new_with_capacity(0, 12 * count + 512, 0, 0, jumps, 0, jumps + blocks);
+    let mut assembler = Assembler::with_capacity(12 * count + 512, jumps);
     let mut emitter = Emitter {
         program,
         rewrites,
@@ -82,7 +82,7 @@ pub fn emit(program: &Program, few_registers: bool, rewrites: &mut Rewrites) -> 
     later.into_iter().for_each(|label| _ = emitter.block(label, &mut sites));
     emitter.finish_jump(None);
     let entry = emitter.stubs_and_frame();
-    let bytes = emitter.assembler.finalize().expect("every label is bound");
+    let bytes = emitter.assembler.finish();
     Emitted { bytes, entry, exit_words: emitter.exit_words, sites }
 }
 
@@ -185,7 +185,8 @@ impl Emitter<'_> {
         let entry = match linkage.is_osr {
             true => assembler.offset().0,
             false => {
-                x64::checked_entry(assembler, self.program.stack_extent, linkage.native_stack_limit, linkage.interpret)
+                let Linkage { native_stack_limit, interpret, .. } = linkage;
+x64::checked_entry(assembler, self.program.stack_extent, frame_bytes as usize, native_stack_limit, interpret)
             }
         };
         saved.iter().for_each(|&register| asm!(assembler; push Rq(register)));

@@ -88,12 +88,12 @@ fn fold(context: &mut Context, node: NodeId) -> Option<(Rule, Folded)> {
         Op::Load(..) | Op::Store(_) | Op::Helper { .. } | Op::Call { .. } => None,
         Op::Check(_) => (graph.op(first) == Op::BoolConstant(true)).then_some((Rule::FoldCondition, Node(first))),
         Op::Int32(..) | Op::Int32Min | Op::Int32Max | Op::CountLeadingZeros | Op::Float64(_) | Op::Math(_) => {
-            let folded = arithmetic(graph, op, first, last).map(with(Rule::FoldArithmetic));
+            let folded = arithmetic(context, op, first, last).map(with(Rule::FoldArithmetic));
             let folded = folded.or_else(|| identity(context, op, first, last).map(with(Rule::FoldIdentity)));
             folded.or_else(|| reciprocal(context, op, first, last).map(with(Rule::FoldStrength)))
         }
         _ if op.rep() == t8_ir::Rep::Bool => {
-            let folded = condition(graph, node, first, last).map(with(Rule::FoldCondition));
+            let folded = condition(context, node, first, last).map(with(Rule::FoldCondition));
             folded.or_else(|| narrower_comparison(context.graph, op, first, last).map(with(Rule::FoldStrength)))
         }
         _ => conversion(graph, op, first).map(with(Rule::FoldConversion)),
@@ -126,7 +126,8 @@ fn conversion(graph: &Graph, op: Op, input: NodeId) -> Option<Folded> {
     })
 }
 
-fn arithmetic(graph: &Graph, op: Op, left: NodeId, right: NodeId) -> Option<Folded> {
+fn arithmetic(context: &Context, op: Op, left: NodeId, right: NodeId) -> Option<Folded> {
+    let graph = &*context.graph;
     if let Some((left, right)) = graph.as_float64(left).zip(graph.as_float64(right)) {
         return match op {
             Op::Float64(op) => Some(float64(op.on_numbers(left, right))),
@@ -136,6 +137,7 @@ fn arithmetic(graph: &Graph, op: Op, left: NodeId, right: NodeId) -> Option<Fold
     }
     let (left, right) = graph.as_int32(left).zip(graph.as_int32(right))?;
     Some(int32(match op {
+        Op::Int32(BinaryOp::ShiftLeft, _) if right > 31 && context.planted(Fault::FoldLongShift) => 0,
         Op::Int32(op, checks) if !checks.is_empty() => op.on_ints(left, right)?,
         Op::Int32(BinaryOp::Mul, _) => left.wrapping_mul(right),
         Op::Int32(op, _) => to_int32(op.on_numbers(left.into(), right.into())),
@@ -182,7 +184,8 @@ fn reciprocal(context: &mut Context, op: Op, left: NodeId, right: NodeId) -> Opt
     is_exact.then(|| Binary(Op::Float64(BinaryOp::Mul), left, graph.float64(divisor.recip())))
 }
 
-fn condition(graph: &Graph, node: NodeId, left: NodeId, right: NodeId) -> Option<Folded> {
+fn condition(context: &Context, node: NodeId, left: NodeId, right: NodeId) -> Option<Folded> {
+    let graph = &*context.graph;
     let ints = graph.as_int32(left).zip(graph.as_int32(right));
     let (kinds, other_kinds) = (graph.op(left).kinds(), graph.op(right).kinds());
     Some(match (graph.op(node), graph.op(left)) {
@@ -192,6 +195,7 @@ fn condition(graph: &Graph, node: NodeId, left: NodeId, right: NodeId) -> Option
         (Op::CompareInt32(comparison), _) if left == right => boolean(comparison.test(0, 0)),
         (Op::CompareInt32(comparison), _) => boolean(ints.map(|(left, right)| comparison.test(left, right))?),
         (Op::Below, _) => boolean(ints.map(|(left, right)| (left as u32) < right as u32)?),
+        (Op::CompareFloat64(comparison), _) if left == right && context.planted(Fault::FoldSelfComparison) => boolean(comparison.test(0, 0)),
         (Op::CompareFloat64(comparison), _) => {
             boolean(comparison.test(graph.as_float64(left)?, graph.as_float64(right)?))
         }

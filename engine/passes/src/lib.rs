@@ -3,8 +3,10 @@
 mod constant_folding;
 mod dead_code;
 mod escape_analysis;
+mod jump_threading;
 mod load_elimination;
 mod phi_untagging;
+mod polls;
 mod range_analysis;
 mod scoped;
 mod truncation;
@@ -86,3 +88,6 @@ pub const TYPE: Step = Step::new(Pass::Typer, typer::run);
 pub const ANALYSE_RANGES: Step = Step::new(Pass::RangeAnalysis, range_analysis::run);
 pub const TRUNCATE_FLOATS: Step = Step::new(Pass::Truncation, truncation::floats);
 pub const REMOVE_DEAD_CODE: Step = Step::new(Pass::DeadCode, dead_code::run);
+pub const REMOVE_POLLS: Step = Step::new(Pass::DeadCode, polls::run);
+/// It must come straight after dead code has gone, since it takes every frame state for a use.
+pub const THREAD_JUMPS: Step = Step::new(Pass::JumpThreading, jump_threading::run);

@@ -11,8 +11,18 @@ struct Place {
     index: Option<NodeId>,
 }
 
+#[derive(Clone, Copy)]
+struct Entry {
+    place: Place,
+    value: NodeId,
+    /// A dependency keeps it true, whatever is called or stored.
+    lasts: bool,
+    /// It would have been forgotten otherwise.
+    has_lasted: bool,
+}
+
 /// The contents of some places, oldest first.
-type Known = Vec<(Place, NodeId)>;
+type Known = Vec<Entry>;
 const MAX_KNOWN: usize = 48;
 
 impl Place {
@@ -65,9 +75,14 @@ fn on_entry(context: &Context, block: BlockId, at_end: &mut [Known]) -> Known {
             .iter()
             .flat_map(|&inner| &graph[inner].nodes)
             .for_each(|&node| forget(context, &mut known, node)),
-        None => {
-            known.retain(|entry| others.iter().all(|&other| at_end[graph[other].position as usize].contains(entry)))
-        }
+        None => known.retain_mut(|entry| {
+            others.iter().all(|&other| {
+                let is_same = |there: &&Entry| (there.value, there.place) == (entry.value, entry.place);
+                let Some(there) = at_end[graph[other].position as usize].iter().find(is_same) else { return false };
+                (entry.lasts, entry.has_lasted) = (entry.lasts && there.lasts, entry.has_lasted || there.has_lasted);
+                true
+            })
+        }),
     }
     known
 }
@@ -85,38 +100,86 @@ fn written(graph: &Graph, node: NodeId) -> Option<Place> {
 fn forget(context: &Context, known: &mut Known, node: NodeId) {
     let graph = &*context.graph;
     if let Some(place) = written(graph, node) {
-        let spares_others = matches!(place.field, Field::Property(..)) && context.planted(Fault::StoreAliasIgnored);
-        let spares_indices = place.field == Field::Element && context.planted(Fault::ElementAliasIgnored);
-        let is_spared = |other: Place| {
-            (spares_others && other.cell != place.cell) || (spares_indices && other.index != place.index)
+        let is_spared = |other: Place| match place.field {
+            Field::Property(..) => other.cell != place.cell && context.planted(Fault::StoreAliasIgnored),
+            Field::Element => other.index != place.index && context.planted(Fault::ElementAliasIgnored),
+            Field::Typed(_) => other.field != place.field && context.planted(Fault::ViewAliasIgnored),
+            _ => false,
         };
-        known.retain(|&(other, _)| !place.may_overlap(other, graph) || is_spared(other));
+        known.retain_mut(|entry| entry.survives(place.may_overlap(entry.place, graph) && !is_spared(entry.place)));
     } else if graph.op(node).calls_out() {
-        known.retain(|(place, _)| place.field.is_immutable());
-    } else if graph.op(node) == Op::Tick {
-        known.retain(|(place, _)| place.field != Field::TypedData);
+        known.retain_mut(|entry| {
+            entry.lasts |= match entry.place.field {
+                Field::Shape => context.planted(Fault::ShapeSurvivesCall),
+                Field::Property(..) => context.planted(Fault::FieldSurvivesCall),
+                _ => false,
+            };
+            entry.survives(!entry.place.field.is_immutable())
+        });
+    } else if matches!(graph.op(node), Op::Tick | Op::Poll) {
+        known.retain(|entry| entry.place.field != Field::TypedData);
+    }
+}
+
+impl Entry {
+    fn new(graph: &Graph, place: Place, value: NodeId) -> Entry {
+        let lasts = match place.field {
+            Field::Property(_, name) => graph.constant_fields.contains(&name),
+            Field::Shape => is_stable(graph, value),
+            _ => false,
+        };
+        Entry { place, value, lasts, has_lasted: false }
+    }
+
+    fn survives(&mut self, is_threatened: bool) -> bool {
+        self.has_lasted |= is_threatened;
+        self.lasts || !is_threatened
+    }
+
+    fn rule(&self) -> Rule {
+        match self.place.field {
+            Field::Shape if self.has_lasted => Rule::ForwardStableShape,
+            _ if self.has_lasted => Rule::ForwardConstantField,
+            Field::Element => Rule::ForwardElement,
+            Field::Typed(_) => Rule::ForwardTyped,
+            _ => Rule::ForwardField,
+        }
+    }
+}
+
+fn is_stable(graph: &Graph, shape: NodeId) -> bool {
+    graph.as_bits(shape).is_some_and(|shape| graph.stable_shapes.contains(&shape))
+}
+
+/// Past a guard that a shape is one of some stable ones, its object keeps it.
+fn pass_guard(graph: &Graph, known: &mut Known, condition: NodeId) {
+    if graph.op(condition) == Op::IsOneOf && graph[condition].inputs[1..].iter().all(|&shape| is_stable(graph, shape)) {
+        let shape = graph.input(condition, 0);
+        known.iter_mut().filter(|entry| entry.value == shape).for_each(|entry| entry.lasts = true);
     }
 }
 
 fn visit(context: &mut Context, known: &mut Known, node: NodeId) {
-    let contents = |known: &Known, place| known.iter().rev().find(|entry| entry.0 == place).map(|entry| entry.1);
-    if let Op::Load(field, _) = context.graph.op(node) {
-        let place = Place::of(context.graph, node, field);
-        let rule = if field.is_indexed() { Rule::ForwardElement } else { Rule::ForwardField };
-        return match contents(known, place).filter(|_| context.allow(rule, node)) {
-            Some(value) => context.graph.replace(node, value),
-            None => known.push((place, node)),
-        };
+    let find = |known: &Known, place| known.iter().rev().find(|entry| entry.place == place).copied();
+    match context.graph.op(node) {
+        Op::Check(_) => return pass_guard(context.graph, known, context.graph.input(node, 0)),
+        Op::Load(field, _) => {
+            let place = Place::of(context.graph, node, field);
+            return match find(known, place).filter(|entry| context.allow(entry.rule(), node)) {
+                Some(entry) => context.graph.replace(node, entry.value),
+                None => known.push(Entry::new(context.graph, place, node)),
+            };
+        }
+        _ => {}
     }
     // A typed array does not give back the value that was stored.
     let place = written(context.graph, node).filter(|place| !matches!(place.field, Field::Typed(_)));
     let stored = place.map(|place| match context.graph.op(node) {
-        Op::Reserve => (place, node),
-        _ => (place, context.graph.input(node, context.graph[node].inputs.len() - 1)),
+        Op::Reserve => Entry::new(context.graph, place, node),
+        _ => Entry::new(context.graph, place, context.graph.input(node, context.graph[node].inputs.len() - 1)),
     });
-    if stored.is_some_and(|(place, value)| contents(known, place) == Some(value))
-        && context.allow(Rule::RedundantStore, node)
-    {
+    let is_there = |new: Entry| find(known, new.place).is_some_and(|old| old.value == new.value && !old.has_lasted);
+    if stored.is_some_and(is_there) && context.allow(Rule::RedundantStore, node) {
         return context.graph.remove(node);
     }
     forget(context, known, node);

@@ -44,6 +44,7 @@ pub fn run(context: &mut Context) {
 
     // Each phi becomes a box around a new one, so that its uses need not change.
     let widening = if context.planted(Fault::UntagUnsigned) { Op::Uint32ToFloat64 } else { Op::Int32ToFloat64 };
+    let int32s = if context.planted(Fault::LoopEntryTakesDouble) { Kinds::NUMBER } else { Kinds::SMI };
     let graph = &mut *context.graph;
     for phi in &phis {
         let (rep, inputs) = (reps[phi.node.index()], graph[phi.node].inputs.clone());
@@ -64,7 +65,7 @@ pub fn run(context: &mut Context) {
             let (input, from) = (graph.input(unboxed, index), graph[phi.block].predecessors[index]);
             graph[unboxed].inputs[index] = match (graph.op(input), graph.rep(unboxed)) {
                 (Op::BoxInt32, Rep::Float64) => graph.append(from, widening, &[graph.input(input, 0)]),
-                (_, rep) => unbox(graph, input, rep, from, phi.entry.map(|entry| entry.0)),
+                (_, rep) => unbox(graph, input, rep, from, phi.entry.map(|entry| entry.0), int32s),
             };
         }
     }
@@ -127,7 +128,7 @@ fn propagate(context: &Context, phis: &[Phi], reps: &mut [Rep]) {
 }
 
 /// `value` in this representation, at the end of block `from`.
-fn unbox(graph: &mut Graph, value: NodeId, rep: Rep, from: BlockId, entry: Option<NodeId>) -> NodeId {
+fn unbox(graph: &mut Graph, value: NodeId, rep: Rep, from: BlockId, entry: Option<NodeId>, int32s: Kinds) -> NodeId {
     match (graph.op(value), rep) {
         (Op::Constant(constant, _), _) => match (constant.as_number(), rep) {
             (Some(number), Rep::Int32) => graph.int32(number as i32),
@@ -138,7 +139,7 @@ fn unbox(graph: &mut Graph, value: NodeId, rep: Rep, from: BlockId, entry: Optio
         _ => {
             let entry = entry.expect("only the first value of a loop's phi can be of unknown kind");
             let (kinds, reason, unboxing) = match rep {
-                Rep::Int32 => (Kinds::SMI, DeoptReason::NotASmi, Op::UnboxInt32),
+                Rep::Int32 => (int32s, DeoptReason::NotASmi, Op::UnboxInt32),
                 _ => (Kinds::NUMBER, DeoptReason::NotANumber, Op::UnboxNumber),
             };
             let fits = graph.append(from, Op::Is(kinds), &[value]);

@@ -127,7 +127,8 @@ impl Ranges<'_, '_> {
                 let is_under = || {
                     self.bounds.about(left, self.block, &self.dominators).any(|bound| bound == Bound::Under(right, 1.0))
                 };
-                (a.min >= 0.0 && (a.max < b.min || is_under())).then_some((Rule::BoundsCheck, true))
+                let is_natural = a.min >= 0.0 || self.context.planted(Fault::BoundsIgnoreNegative);
+                (is_natural && (a.max < b.min || is_under())).then_some((Rule::BoundsCheck, true))
             }
             Op::CompareInt32(comparison) | Op::CompareFloat64(comparison) => {
                 let truth = if comparison.is_equality() {

@@ -206,9 +206,7 @@ impl MegamorphicCache {
 
     /// The addresses of the rows in use.
     pub fn roots(&self) -> Vec<std::ops::Range<usize>> {
-        let rows = self.filled.borrow();
-        let rows = rows.iter().map(|&row| self.rows[usize::from(row)..][..1].as_ptr_range());
-        rows.map(|row| row.start.expose_provenance()..row.end.addr()).collect()
+        self.filled.borrow().iter().map(|&row| t8_heap::addresses(&self.rows[usize::from(row)..][..1])).collect()
     }
 
     pub fn clear(&self) {
@@ -253,6 +251,9 @@ impl Vm {
             return None;
         }
         if let Some((slot, attributes)) = shape.find(self, key) {
+            if access != Access::Load {
+                self.reassign(key);
+            }
             return match access {
                 Access::Define => (attributes == Attributes::DEFAULT && !key.is_private())
                     .then(|| CacheEntry::field(shape, slot, None)),
@@ -293,11 +294,9 @@ impl Vm {
         if access == Access::Load {
             return Some(CacheEntry::new(shape, Handler::Constant, 0, Value::UNDEFINED.bits()));
         }
-        Some(CacheEntry::field(
-            shape,
-            shape.property_count(),
-            Some(shape.with_property(self, key, Attributes::DEFAULT, most_fields)?),
-        ))
+        let next = shape.with_property(self, key, Attributes::DEFAULT, most_fields)?;
+        self.leave_shape(shape);
+        Some(CacheEntry::field(shape, shape.property_count(), Some(next)))
     }
 
     /// The entry for `receiver`, from the site's cache if it has one, or else from the shared table.

@@ -1,6 +1,6 @@
 //! Every fact that inline caches and compiled code rely on without checking it, and what happens when one breaks.
 
-use crate::{Cache, Code, Gc, Heap, Key, Vm};
+use crate::{Cache, Code, Gc, Heap, Key, Obj, Shape, Vm};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -17,14 +17,18 @@ pub enum Fact {
     GlobalCell(usize),
     /// The function at this address keeps its `prototype` property.
     PrototypeProperty(usize),
+    /// No object that has the shape at this address gets another.
+    StableShape(usize),
+    /// No object's own property with this key is given another value, deleted or reconfigured.
+    ConstantField(Key),
 }
 
 impl Fact {
     /// The cell that the fact is about, if it is about one.
     fn subject(self) -> Option<usize> {
         match self {
-            Fact::InheritedKey(key) | Fact::InheritedValue(key) => Some(key.raw().bits() as usize),
-            Fact::GlobalCell(address) | Fact::PrototypeProperty(address) => Some(address),
+            Fact::InheritedKey(key) | Fact::InheritedValue(key) | Fact::ConstantField(key) => Some(key.raw().bits() as usize),
+            Fact::GlobalCell(address) | Fact::PrototypeProperty(address) | Fact::StableShape(address) => Some(address),
             Fact::PrototypeChains | Fact::NoInheritedElements => None,
         }
     }
@@ -85,6 +89,30 @@ impl Vm {
             };
             fact.subject().into_iter().chain(holder).for_each(|address| self.heap.pin(address));
             self.heap.charge(size_of::<Dependent>());
+        }
+    }
+
+    /// Called before an object leaves a shape, or code is made that would take it out of one.
+    #[inline]
+    pub fn leave_shape(&self, shape: Gc<Shape>) {
+        if shape.is_stable.get() {
+            shape.is_stable.set(false);
+            self.invalidate(Fact::StableShape(shape.address()));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn change_shape(&self, object: Obj, next: Gc<Shape>) {
+        self.leave_shape(object.shape());
+        object.shape.set(next);
+    }
+
+    /// Called before an own property changes, or a cache entry is made that would change one.
+    #[inline]
+    pub(crate) fn reassign(&self, key: Key) {
+        if key.is_never_reassigned() {
+            key.mark_reassigned();
+            self.invalidate(Fact::ConstantField(key));
         }
     }
 

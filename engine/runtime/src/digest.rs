@@ -10,10 +10,24 @@ struct Digest<'a> {
     /// Objects are numbered as they are met, so that sharing and cycles are seen and addresses are not.
     numbers: FxHashMap<usize, usize>,
     queue: Vec<Obj>,
+    /// How many objects are looked into, and how many properties and elements of each.
+    breadth: usize,
 }
 
-impl Digest<'_> {
+impl<'a> Digest<'a> {
     const MAX_STRING: usize = 1 << 16;
+
+    fn new(vm: &'a Vm, breadth: usize) -> Digest<'a> {
+        Digest { vm, hasher: FxHasher::default(), numbers: FxHashMap::default(), queue: Vec::new(), breadth }
+    }
+
+    fn finish(mut self) -> u64 {
+        for visited in 0..self.breadth {
+            let Some(&object) = self.queue.get(visited) else { break };
+            self.object(object);
+        }
+        self.hasher.finish()
+    }
 
     fn value(&mut self, value: Value) {
         value.kind().hash(&mut self.hasher);
@@ -35,8 +49,8 @@ impl Digest<'_> {
     }
 
     fn properties(&mut self, object: Obj, first_slot: usize) {
-        for (slot, entry) in object.shape().entries().iter().enumerate().skip(first_slot) {
-            let Some(key) = entry.key else { continue };
+        let entries = object.shape().entries().iter().enumerate().skip(first_slot);
+        for (slot, key, entry) in entries.filter_map(|(slot, entry)| Some((slot, entry.key?, entry))).take(self.breadth) {
             let property = self.vm.read_slot(object, slot, entry.attributes);
             [key.raw(), property.value, property.setter].into_iter().for_each(|value| self.value(value));
             property.attributes.hash(&mut self.hasher);
@@ -51,11 +65,8 @@ impl Digest<'_> {
         }
         let is_plain = object.kind() != Kind::Array && object.kind() != Kind::TypedArray;
         (!is_plain).then(|| object.length()).hash(&mut self.hasher);
-        for index in 0..object.length().min(if object.kind() == Kind::TypedArray {
-            1 << 16
-        } else {
-            object.elements().len() as u32
-        }) {
+        let room = if object.kind() == Kind::TypedArray { 1 << 16 } else { object.elements().len() as u32 };
+        for index in (0..object.length().min(room)).take(self.breadth) {
             if let Some(element) = self.vm.typed_element(object, index as usize).or(object.dense_element(index)) {
                 index.hash(&mut self.hasher);
                 self.value(element);
@@ -68,15 +79,19 @@ impl Digest<'_> {
 impl Vm {
     /// Covers the script-level bindings and the global object's properties from `first_global` on.
     pub fn digest(&self, first_global: usize) -> u64 {
-        let mut digest =
-            Digest { vm: self, hasher: FxHasher::default(), numbers: FxHashMap::default(), queue: Vec::new() };
+        let mut digest = Digest::new(self, usize::MAX);
         digest.properties(self.realm().lexicals, 0);
         digest.properties(self.realm().global, first_global);
-        let mut visited = 0;
-        while let Some(&object) = digest.queue.get(visited) {
-            digest.object(object);
-            visited += 1;
+        digest.finish()
+    }
+
+    /// Covers a value and the first few things that it leads to.
+    pub(crate) fn shallow_digest(&self, value: Value) -> u64 {
+        let mut digest = Digest::new(self, 8);
+        match value.as_context() {
+            Some(context) => context.slots().iter().take(digest.breadth).for_each(|slot| digest.value(slot.get())),
+            None => digest.value(value),
         }
-        digest.hasher.finish()
+        digest.finish()
     }
 }

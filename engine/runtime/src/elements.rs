@@ -153,9 +153,9 @@ impl Vm {
         if shape.is_dictionary {
             self.reshape(object, |shape| shape.elements = kind);
         } else if shape == initial[shape.elements as usize] {
-            object.shape.set(initial[kind as usize]);
+            self.change_shape(object, initial[kind as usize]);
         } else {
-            object.shape.set(shape.rebased(self, shape.prototype, kind));
+            self.change_shape(object, shape.rebased(self, shape.prototype, kind));
         }
     }
 

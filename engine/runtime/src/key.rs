@@ -24,12 +24,14 @@ impl Symbol {
     /// A private name is an own property that no exotic object, prototype or reflection sees.
     #[inline]
     pub fn is_private(&self) -> bool {
-        self.header.flags.get() == Symbol::PRIVATE
+        self.header.flags.get() & Symbol::PRIVATE != 0
     }
 }
 
 impl Key {
     pub const MAX_INDEX: u32 = u32::MAX - 1;
+    /// A flag in the header of a string or a symbol, above those that either has of its own.
+    const REASSIGNED: u8 = 1 << 7;
 
     #[inline(always)]
     pub fn index(index: u32) -> Key {
@@ -68,6 +70,16 @@ impl Key {
     #[inline]
     pub fn is_private(self) -> bool {
         self.as_symbol().is_some_and(|symbol| symbol.is_private())
+    }
+
+    /// Whether [`crate::Fact::ConstantField`] holds for it. It never does for an index.
+    #[inline]
+    pub fn is_never_reassigned(self) -> bool {
+        self.0.header().is_some_and(|header| header.flags.get() & Key::REASSIGNED == 0)
+    }
+
+    pub(crate) fn mark_reassigned(self) {
+        self.0.header().inspect(|header| header.flags.set(header.flags.get() | Key::REASSIGNED));
     }
 
     /// The string or symbol that JavaScript sees.

@@ -5,7 +5,7 @@ use crate::{CallbackMethod, Key, Native, Vm};
 macro_rules! known {
     ($($path:literal { $($variant:ident $name:literal,)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum KnownNative { ArrayIteratorNext, ArraySpecies, Callbacks(CallbackMethod), $($($variant,)*)* }
+        pub enum KnownNative { Array, ArrayIteratorNext, ArraySpecies, Callbacks(CallbackMethod), $($($variant,)*)* }
 
         const KNOWN: &[(&str, &[(&str, KnownNative)])] = &[$(($path, &[$(($name, KnownNative::$variant),)*]),)*];
     };
@@ -32,6 +32,7 @@ impl Vm {
         }
         let callbacks = CallbackMethod::ALL.map(|(name, method)| (self.key(name), KnownNative::Callbacks(method)));
         self.mark_known("Array.prototype", callbacks);
+        self.mark_known("globalThis", [(self.key("Array"), KnownNative::Array)]);
         self.mark_known("Array", [(self.names.symbol_species, KnownNative::ArraySpecies)]);
     }
 

@@ -33,7 +33,8 @@ impl Vm {
     pub fn poll(&mut self) -> JsResult<()> {
         let used = self.fuel_used();
         let left = self.config.limits.fuel.map_or(Some(u64::MAX), |fuel| fuel.checked_sub(used));
-        let grant = if self.config.gc_stress { 0 } else { left.unwrap_or(0).min(Vm::POLL_INTERVAL) };
+        let interval = if self.config.gc_stress { self.config.gc_stress_gap } else { Vm::POLL_INTERVAL };
+        let grant = left.unwrap_or(0).min(interval);
         self.fuel_granted = used + grant;
         self.heap.countdown.set(grant as i64);
         self.heap.countdown_set_aside.set(0);

@@ -38,6 +38,8 @@ pub struct Shape {
     pub is_prototype: bool,
     /// The global object's slots hold [`crate::GlobalCell`]s.
     pub is_global: bool,
+    /// No object has left it yet; see [`crate::Fact::StableShape`].
+    pub is_stable: Field<bool>,
     pub(crate) count: Field<u32>,
     pub(crate) table: Field<Option<Gc<Table>>>,
     /// For a shared shape, its transitions. For a prototype's, the root shapes of the objects that inherit from it.
@@ -111,7 +113,7 @@ impl Shape {
     pub(crate) fn copy(&self) -> Shape {
         let children = self.children.get().filter(|_| self.is_prototype).into();
         let (count, table) = (self.count.get().into(), self.table.get().into());
-        Shape { count, table, children, enumerable_keys: None.into(), ..*self }
+        Shape { is_stable: true.into(), count, table, children, enumerable_keys: None.into(), ..*self }
     }
 
     fn children(&self, vm: &Vm) -> List<Gc<Shape>> {
@@ -176,6 +178,7 @@ impl Vm {
                 is_dictionary: false,
                 is_prototype: false,
                 is_global: false,
+is_stable: true.into(),
                 count: 0.into(),
                 table: None.into(),
                 children: None.into(),

@@ -107,7 +107,7 @@ impl Vm {
         let narrowest = ElementKind::of_all(elements.as_slice());
         let kind =
             if object.kind() == Kind::Array { narrowest.join(ElementKind::HoleySmi) } else { ElementKind::Holey };
-        object.shape.set(self.root_shape(shape.prototype, shape.class, kind));
+        self.change_shape(object, self.root_shape(shape.prototype, shape.class, kind));
         object.slots.set(self.empty_list());
         object.elements.set(elements.address());
         object.header.length.set(length);
@@ -131,6 +131,7 @@ impl Vm {
             if object.shape().is_prototype {
                 self.invalidate(Fact::InheritedValue(key));
             }
+            self.reassign(key);
             self.note_prototype_property(object, key);
         }
         object.slot(slot).set(value);
@@ -144,7 +145,7 @@ impl Vm {
             .then(|| shape.with_property(self, key, attributes, Shape::MAX_KEYED_FIELDS))
             .flatten()
         {
-            Some(next) => object.shape.set(next),
+            Some(next) => self.change_shape(object, next),
             None => {
                 let table = if shape.is_dictionary { shape.table.get() } else { None };
                 table.unwrap_or_else(|| self.own_table(object)).push(self, key, attributes);
@@ -167,6 +168,7 @@ impl Vm {
         if object.shape().is_global {
             self.retire_cell(GlobalCell::from_value(object.slot(slot).get()));
         }
+        self.reassign(key);
         self.note_layout_change(object, key);
         self.note_prototype_property(object, key);
     }
@@ -208,7 +210,7 @@ impl Vm {
             shape.is_dictionary = true;
         }
         change(&mut shape);
-        object.shape.set(self.heap.allocate(shape));
+        self.change_shape(object, self.heap.allocate(shape));
         object.shape()
     }
 
@@ -236,7 +238,7 @@ impl Vm {
         prototype.inspect(|&prototype| _ = self.make_prototype(prototype));
         let shape = object.shape();
         if !shape.is_dictionary {
-            return object.shape.set(shape.rebased(self, prototype, shape.elements));
+            return self.change_shape(object, shape.rebased(self, prototype, shape.elements));
         }
         if shape.is_prototype {
             self.invalidate(Fact::PrototypeChains);
@@ -249,7 +251,8 @@ impl Vm {
     pub(crate) fn materialise(&self, object: Obj) {
         let shape = object.shape();
         if shape.class.lazy {
-            object.shape.set(self.root_shape(shape.prototype, Class { lazy: false, ..shape.class }, shape.elements));
+            let class = Class { lazy: false, ..shape.class };
+self.change_shape(object, self.root_shape(shape.prototype, class, shape.elements));
             self.define_function_properties(object);
         }
     }

@@ -172,12 +172,16 @@ impl Value {
         self == Value::HOLE
     }
 
+    #[inline(always)]
+    pub(crate) fn header(self) -> Option<Gc<Header>> {
+        // SAFETY: a value that is a pointer points to a header.
+        (self.bits() & Value::NOT_CELL_MASK == 0).then(|| unsafe { Gc::from_address(self.bits() as usize) })
+    }
+
     /// The kind of the cell that this points to.
     #[inline(always)]
     pub fn kind(self) -> Option<Kind> {
-        // SAFETY: a value that is a pointer points to a header.
-        (self.bits() & Value::NOT_CELL_MASK == 0)
-            .then(|| unsafe { Gc::<Header>::from_address(self.bits() as usize) }.kind)
+        self.header().map(|header| header.kind)
     }
 
     #[inline]

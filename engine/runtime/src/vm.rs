@@ -41,6 +41,7 @@ pub struct Statistics {
     pub guards_granted: u64,
     pub last_rewrite: Option<RewriteRecord>,
     pub events: Vec<t8_config::Event>,
+    pub probes: crate::Probes,
 }
 
 /// The collector scans this struct, so a value kept directly in a field is a root.

@@ -2,7 +2,7 @@
 
 use crate::compiler::{Compiler, slot};
 use t8_bytecode::{CacheSlot, Instruction, Reg};
-use t8_code::x64::{DynamicLabel, DynasmApi, DynasmLabelApi, RAX};
+use t8_code::x64::{DynamicLabel, DynasmApi, RAX};
 use t8_config::Rule;
 use t8_runtime::layout::*;
 use t8_runtime::{Cache, CellState, ElementKind, Handler, Value};

@@ -3,7 +3,7 @@
 use crate::BaselineCode;
 use t8_bytecode::{Bytecode, Instruction, Reg};
 use t8_code::MachineCode;
-use t8_code::x64::{self, ARGUMENTS, Assembler, DynamicLabel, DynasmApi, DynasmLabelApi, RAX};
+use t8_code::x64::{self, ARGUMENTS, Assembler, DynamicLabel, DynasmApi, RAX};
 use t8_config::{Rewrites, Rule};
 use t8_runtime::helpers::{CallSite, Destination, Effects, Generic, Helper, Source};
 use t8_runtime::layout::{CARD_SHIFT, CONTEXT_PARENT, CONTEXT_SLOTS, KIND, VM_CARDS};
@@ -23,6 +23,8 @@ pub(crate) struct Compiler<'a> {
     labels: Vec<Option<DynamicLabel>>,
     /// Code to emit after the function's body.
     deferred: Vec<(u32, DynamicLabel, Deferred<'a>)>,
+    /// The bytecodes whose fast paths have a helper call behind them, with where that starts and returns to.
+    slow_paths: Vec<(u32, DynamicLabel, DynamicLabel)>,
     /// Finds the handler for the bytecode in `edx`.
     pub unwind: DynamicLabel,
     /// Follows a [`crate::entries::Continuation`].
@@ -39,15 +41,15 @@ pub(crate) fn slot(register: Reg) -> i32 {
 pub fn compile(function: Gc<Shared>, rewrites: &mut Rewrites) -> BaselineCode {
     let bytecode = &**function.get_ref().bytecode();
     let count = bytecode.instructions.len();
-    let mut assembler = Assembler::new_with_capacity(0, 64 * count + 256, 0, 0, 2 * count, 0, 3 * count);
+    let mut assembler = Assembler::with_capacity(96 * count + 256, 2 * count + 16);
     let [unwind, proceed, leave] = std::array::from_fn(|_| assembler.new_dynamic_label());
     let mut labels = vec![None; count];
     for target in (0..count as u32).flat_map(|pc| bytecode.jump_targets(pc)) {
         labels[target as usize].get_or_insert_with(|| assembler.new_dynamic_label());
     }
-    let deferred = Vec::with_capacity(count);
+    let (deferred, slow_paths) = (Vec::with_capacity(count), Vec::with_capacity(count));
     let mut compiler =
-        Compiler { assembler, function, bytecode, rewrites, pc: 0, labels, deferred, unwind, proceed, leave };
+        Compiler { assembler, function, bytecode, rewrites, pc: 0, labels, deferred, slow_paths, unwind, proceed, leave };
     compiler.prologue();
     let mut offsets = Vec::with_capacity(count + 1);
     for (pc, &instruction) in bytecode.instructions.iter().enumerate() {
@@ -62,14 +64,27 @@ pub fn compile(function: Gc<Shared>, rewrites: &mut Rewrites) -> BaselineCode {
         emit!(compiler; =>label);
         code(&mut compiler);
     }
+    while let Some((pc, slow, end)) = compiler.slow_paths.pop() {
+        compiler.pc = pc;
+        emit!(compiler; =>slow);
+        compiler.generic();
+        emit!(compiler; jmp =>end);
+    }
     let resume_offset = compiler.shared_exits_and_resume_entry();
-    let bytes = compiler.assembler.finalize().expect("every label is bound");
+    let bytes = compiler.assembler.finish();
     BaselineCode { machine_code: MachineCode::install(&bytes), offsets, resume_offset }
 }
 
 impl<'a> Compiler<'a> {
     fn instruction(&mut self, instruction: Instruction) {
         use Instruction::*;
+        match instruction {
+            // Half of all bytecodes.
+            Ldar(source) => return emit!(self; mov acc, [frame + slot(source)]),
+            Star(target) => return emit!(self; mov [frame + slot(target.0)], acc),
+            Mov(source, target) => return self.copy(source, target.0),
+            _ => {}
+        }
         let done = if let Some((op, left, right, at)) = BinaryOp::of(instruction) {
             self.binary(op, left, right, at)
         } else if let Some((op, at)) = UnaryOp::of(instruction) {
@@ -92,9 +107,6 @@ impl<'a> Compiler<'a> {
             LdaTrue => self.load_value(Value::TRUE),
             LdaFalse => self.load_value(Value::FALSE),
             LdaConstant(index) => self.load(ACCUMULATOR, Source::Constant(index)),
-            Ldar(source) => emit!(self; mov acc, [frame + slot(source)]),
-            Star(target) => emit!(self; mov [frame + slot(target.0)], acc),
-            Mov(source, target) => self.copy(source, target.0),
             PushContext(saved) => {
                 self.copy(Reg::CONTEXT, saved.0);
                 emit!(self; mov [frame + slot(Reg::CONTEXT)], acc);
@@ -168,11 +180,8 @@ impl<'a> Compiler<'a> {
 
     /// As `with_slow_path`, for a fast path that also jumps to its own end.
     pub fn with_slow_path_and_end(&mut self, fast: impl FnOnce(&mut Self, DynamicLabel, DynamicLabel)) {
-        let end = self.label();
-        let slow = self.defer(move |this| {
-            this.generic();
-            emit!(this; jmp =>end);
-        });
+        let (slow, end) = (self.label(), self.label());
+        self.slow_paths.push((self.pc, slow, end));
         fast(self, slow, end);
         emit!(self; =>end);
     }

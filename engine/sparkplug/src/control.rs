@@ -3,7 +3,7 @@
 use crate::compiler::{ACCUMULATOR, Compiler, slot};
 use crate::entries;
 use t8_bytecode::{Instruction, JumpTable, Label, Reg, RegList};
-use t8_code::x64::{self, DynasmApi, DynasmLabelApi, RAX, RCX};
+use t8_code::x64::{self, DynasmApi, RAX, RCX};
 use t8_config::{Rule, Thresholds, Tier};
 use t8_runtime::helpers::{CallSite, Helper, Source};
 use t8_runtime::layout::*;

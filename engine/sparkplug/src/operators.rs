@@ -2,7 +2,7 @@
 
 use crate::compiler::{ACCUMULATOR, Compiler, slot};
 use t8_bytecode::{Instruction, Reg, Slot};
-use t8_code::x64::{DynamicLabel, DynasmApi, DynasmLabelApi, RAX, RCX, RDX, RSI};
+use t8_code::x64::{DynamicLabel, DynasmApi, RAX, RCX, RDX, RSI};
 use t8_config::{Fault, Rule};
 use t8_runtime::helpers::{Helper, Source};
 use t8_runtime::layout::KIND;
@@ -145,6 +145,9 @@ impl Compiler<'_> {
         let not_numbers = if comparison.is_equality() { self.label() } else { slow };
         self.unbox_numbers(at, not_numbers);
         match comparison {
+            _ if comparison.is_equality() && self.rewrites.planted(Fault::BaselineNanEquals) => {
+                emit!(self; ucomisd xmm0, xmm1; sete al)
+            }
             Comparison::Equal | Comparison::StrictEqual => {
                 emit!(self; ucomisd xmm0, xmm1; sete al; setnp cl; and al, cl)
             }

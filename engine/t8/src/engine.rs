@@ -2,8 +2,8 @@
 #![allow(unsafe_code)]
 
 use crate::Program;
-use t8_config::{Config, DeoptReason, Ending, Report};
-use t8_runtime::{JsResult, Output, Value, Vm, VmSnapshot};
+use t8_config::{Config, DeoptReason, Ending, Report, Thresholds};
+use t8_runtime::{JsResult, Output, Probes, Value, Vm, VmSnapshot};
 
 pub struct Engine {
     vm: Box<Vm>,
@@ -26,7 +26,7 @@ impl Engine {
     /// An engine whose [`Engine::vm`] is ready for scripts that share one realm.
     pub fn with_config(config: &Config) -> Engine {
         // SAFETY: `Engine` is not `Send`, and `base` checks that this is an engine's thread.
-        let mut vm = unsafe { Vm::new(t8_tiering::hooks(config), config, crate::stack::base()) };
+        let mut vm = unsafe { Vm::new(t8_tiering::hooks(config.fast_paths), config, crate::stack::base()) };
         Engine::fill_realm(&mut vm);
         Engine { built_in_globals: vm.realm().global.shape().property_count(), vm, snapshot: None }
     }
@@ -58,11 +58,27 @@ impl Engine {
 
     /// As [`Engine::run`], for a host that does more than run one script.
     pub fn run_with(&mut self, config: &Config, work: &mut dyn FnMut(&mut Vm) -> JsResult<()>) -> Report {
+        let (report, probes) = self.run_once(config, Probes::new(), work);
+        if probes.is_empty() || !matches!(report.ending, Ending::Completed | Ending::Threw(_) | Ending::Quit(_)) {
+            return report;
+        }
+        let interpreted = Config { thresholds: Thresholds::default(), check_frames: false, gc_stress: false, ..config.clone() };
+        let ending @ Ending::Assertion { .. } = self.run_once(&interpreted, probes, work).0.ending else { return report };
+        // A wrong result makes a better report than a wrong frame.
+        let (expected, _) = self.run_once(&interpreted, Probes::new(), work);
+        let is_hidden = (&expected.output, &expected.ending, expected.digest) == (&report.output, &report.ending, report.digest);
+        if is_hidden { Report { ending, ..report } } else { report }
+    }
+
+    /// Compares the interpreter's frames with `probes`, or else gives those that deopts have recorded.
+    fn run_once(&mut self, config: &Config, probes: Probes, work: &mut dyn FnMut(&mut Vm) -> JsResult<()>) -> (Report, Probes) {
         let vm = &mut *self.vm;
         let snapshot = self.snapshot.get_or_insert_with(|| vm.snapshot());
-        // SAFETY: a report holds no values, and `vm` says that those taken from it end here.
+        // SAFETY: neither a report nor a probe holds a value, and `vm` says that those taken from it end here.
         unsafe { vm.restore(snapshot, config) };
-        vm.hooks = t8_tiering::hooks(config);
+        // Only the interpreter without fast paths looks at probes.
+        vm.hooks = t8_tiering::hooks(config.fast_paths && probes.is_empty());
+        vm.statistics.probes = probes;
         vm.output.replace(Output::Captured(String::new()));
         let result = work(vm).and_then(|()| vm.require_running());
         let ending = match vm.catch(result) {
@@ -70,7 +86,8 @@ impl Engine {
             Ok(Err(exception)) => Ending::Threw(vm.describe(exception)),
             Err(_) => vm.take_ending().unwrap_or_else(|| Ending::Threw(vm.describe(Value::UNDEFINED))),
         };
-        self.report(ending)
+        let probes = std::mem::take(&mut vm.statistics.probes);
+        (self.report(ending), probes)
     }
 
     fn report(&mut self, ending: Ending) -> Report {

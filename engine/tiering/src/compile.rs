@@ -9,7 +9,7 @@ use t8_config::{Ending, Rewrites, Tier};
 use t8_graph_builder::{Built, Profile, Request};
 use t8_ir::{InlinedFrame, Op, Site, State};
 use t8_lowering::{Exit, ExitId, Snapshot};
-use t8_runtime::{Code, Dependent, External, Gc, GcArray, Shared, Vm};
+use t8_runtime::{Code, Dependent, External, Fact, Gc, GcArray, Shared, Vm};
 
 /// What an optimised [`Code`] cell owns.
 pub struct Optimised {
@@ -52,7 +52,11 @@ pub fn baseline(vm: &mut Vm, function: Gc<Shared>) {
 /// Builds the graph, and makes `code` depend on what that assumed and keep alive what it points to.
 fn prepare(vm: &mut Vm, request: Request, code: Gc<Code>) -> Job {
     let Built { graph, facts } = t8_graph_builder::build(vm, request);
-    facts.into_iter().for_each(|fact| vm.depend(fact, Dependent::Code(code)));
+    facts.iter().for_each(|&fact| vm.depend(fact, Dependent::Code(code)));
+    // Planning a store can break a fact that the same build has already relied on.
+    if facts.iter().any(|fact| matches!(fact, Fact::ConstantField(key) if !key.is_never_reassigned())) {
+        vm.discard_code(code);
+    }
     let constants = graph.nodes.iter().filter_map(|node| match node.op {
         Op::Constant(value, _) => Some(value.bits()),
         Op::Word(bits) | Op::Call { kind: t8_ir::CallKind::Known(bits), .. } => Some(bits),
@@ -76,6 +80,7 @@ pub fn optimise(vm: &mut Vm, request: Request, may_wait: bool) {
         vm.statistics.tiers[tier as usize].too_large += 1;
         return profile.never_optimise.set(true);
     }
+    profile.was_optimised.set(true);
     let gate = inspect::is_wanted(vm).then(|| vm.rewrites.clone());
     let code = Code::allocate(vm, function, tier, osr_pc);
     let job = prepare(vm, request, code);

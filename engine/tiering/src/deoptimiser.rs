@@ -129,8 +129,10 @@ fn unwind(vm: &mut Vm, frames: &[Rebuilt], result: JsResult) -> JsResult<(u32, V
         return Ok((pc, accumulator));
     }
     let result = match inner.last() {
-        Some(callee) => unwind(vm, inner, result)
-            .and_then(|(pc, accumulator)| t8_interpreter::resume(vm, callee.frame, pc, accumulator)),
+        Some(callee) => unwind(vm, inner, result).and_then(|(pc, accumulator)| {
+            vm.record_frame(callee.frame, pc, accumulator);
+            t8_interpreter::resume(vm, callee.frame, pc, accumulator)
+        }),
         None => result,
     };
     let result = result.and_then(|value| receiver.map_or(Ok(value), |this| vm.construct_result(value, this)));
@@ -208,6 +210,7 @@ pub extern "C" fn leave(vm: &mut Vm, frame: Frame, taken: u32, words: *const u64
     record(vm, code, &details, site, reason);
     let going_on = unwind(vm, &frames, result);
     let result = going_on.and_then(|(pc, accumulator)| {
+        vm.record_frame(frame, pc, accumulator);
         if code.osr_pc.is_none() {
             return t8_interpreter::resume(vm, frame, pc, accumulator);
         }

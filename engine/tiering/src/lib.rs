@@ -14,12 +14,11 @@ mod turbolizer;
 pub use natives::install_natives;
 pub use policy::compile_now;
 
-use t8_config::Config;
 use t8_runtime::Hooks;
 
-pub fn hooks(config: &Config) -> Hooks {
+pub fn hooks(fast_paths: bool) -> Hooks {
     Hooks {
-        interpret: t8_interpreter::entry(config.fast_paths),
+        interpret: t8_interpreter::entry(fast_paths),
         linked: policy::linked,
         hot_call: policy::hot_call,
         hot_loop: policy::hot_loop,

@@ -16,6 +16,8 @@ pub const PASSES: &[Step] = &[
     FOLD_CONSTANTS,
     NUMBER_VALUES,
     REMOVE_DEAD_CODE,
+    THREAD_JUMPS,
+    REMOVE_POLLS,
     ELIMINATE_LOADS,
     ANALYSE_ESCAPES,
     UNTAG_PHIS.if_loads_went(),
@@ -26,6 +28,7 @@ pub const PASSES: &[Step] = &[
     ANALYSE_RANGES,
     TRUNCATE_FLOATS,
     FOLD_CONSTANTS,
+    REMOVE_POLLS,
     REMOVE_DEAD_CODE,
 ];
 

@@ -7,7 +7,7 @@
 use crate::target::Template;
 use crate::translate::Layout;
 use t8_code::asm;
-use t8_code::x64::{self, Assembler, DynamicLabel, DynasmApi, DynasmLabelApi, RAX, RSI};
+use t8_code::x64::{self, Assembler, DynamicLabel, DynasmApi, RAX, RSI};
 use t8_lowering::{Argument, Emitted, ExitId, Instruction, Program};
 use t8_runtime::layout::VM_PRESERVED_RESULT;
 
@@ -67,14 +67,6 @@ impl Stubs<'_> {
         self.exit(exit);
     }
 
-    fn entry(&mut self) -> usize {
-        let Program { stack_extent, linkage, .. } = *self.program;
-        let entry =
-            x64::checked_entry(&mut self.assembler, stack_extent, linkage.native_stack_limit, linkage.interpret);
-        self.jump_back(0);
-        self.start + entry
-    }
-
     /// Every register is free here: the epilogue restores those that the caller needs.
     fn leave(&mut self, escape: usize) {
         let linkage = self.program.linkage;
@@ -91,9 +83,23 @@ impl Stubs<'_> {
     }
 }
 
+/// What comes before the function and runs on into it, and where that is entered.
+fn prefix(program: &Program, template: &Template) -> (Vec<u8>, usize) {
+    /// Of the function, as Cranelift assumes.
+    const ALIGNMENT: usize = 32;
+    let (Program { stack_extent, linkage, .. }, mut assembler) = (program, Assembler::default());
+    if linkage.is_osr {
+        return (Vec::new(), 0);
+    }
+    let entry = x64::checked_entry(&mut assembler, *stack_extent, template.frame_bytes, linkage.native_stack_limit, linkage.interpret);
+    let checks = assembler.finish();
+    let padding = checks.len().next_multiple_of(ALIGNMENT) - checks.len();
+    ([vec![0xcc; padding], checks].concat(), padding + entry)
+}
+
 /// `bytes` are the template's, with this program's addresses in them.
 pub fn finish(program: &Program, layout: &Layout, template: &Template, mut bytes: Vec<u8>) -> Emitted {
-    let mut assembler = Assembler::new(0);
+    let mut assembler = Assembler::default();
     let leave = assembler.new_dynamic_label();
     let mut stubs = Stubs { assembler, program, start: bytes.len(), frame: template.saved_words, leave };
     stubs.leave(template.escape);
@@ -112,12 +118,12 @@ pub fn finish(program: &Program, layout: &Layout, template: &Template, mut bytes
             (_, exit) => stubs.exit(exit.expect("any other guard has an exit")),
         }
     }
-    let entry = if program.linkage.is_osr { 0 } else { stubs.entry() };
-    bytes.extend(stubs.assembler.finalize().expect("every label is bound"));
+    let (prefix, entry) = prefix(program, template);
+    let (start, bytes) = (prefix.len(), [prefix, bytes, stubs.assembler.finish()].concat());
     let words = |exit| program.exit_vars(exit).iter().filter_map(|var| layout.slots[var.0 as usize]).collect();
     let exit_words = (0..program.exits.len() as u32).map(|exit| (ExitId(exit), words(ExitId(exit)))).collect();
     let mut sites: Vec<_> =
-        template.spans.iter().map(|(span, position)| (span.start as u32, program.sites[*position])).collect();
+        template.spans.iter().map(|(span, position)| ((start + span.start) as u32, program.sites[*position])).collect();
     sites.dedup_by_key(|&mut (_, site)| site);
     Emitted { bytes, entry, exit_words, sites }
 }

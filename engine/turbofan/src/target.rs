@@ -7,7 +7,7 @@ use cranelift_codegen::{Context, control::ControlPlane};
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
-use t8_lowering::Program;
+use t8_lowering::{Instruction, Program};
 
 /// A function as Cranelift made it, whose guards still lead to traps.
 pub struct Template {
@@ -20,6 +20,7 @@ pub struct Template {
     pub escape: usize,
     /// From the stack pointer to the word that holds the frame; the values for exits follow it.
     pub saved_words: i32,
+    pub frame_bytes: usize,
 }
 
 /// Cranelift's own optimiser stays off: the passes have done that work, under names that blame can bisect.
@@ -50,6 +51,21 @@ fn target(allocator: &str) -> OwnedTargetIsa {
     target.finish(settings::Flags::new(flags)).expect("the settings agree")
 }
 
+/// Cranelift ends a checked operation with `seto r; test r, r; jnz`. This makes that a `nop` and a `jo`.
+fn jump_on_overflow(bytes: &mut [u8]) {
+    let (before, jump) = bytes.split_at_mut(bytes.len() - 6);
+    let tests_itself = |set: u8, test: u8| set >> 3 == 0o30 && test == set | (set & 7) << 3;
+    let nop: &[u8] = match *before {
+        _ if jump[1] != 0x85 => return,
+        [.., 0x0f, 0x90, set, 0x84, test] if tests_itself(set, test) => &[0x0f, 0x1f, 0x44, 0, 0],
+        [.., 0x40, 0x0f, 0x90, set, 0x40, 0x84, test] | [.., 0x41, 0x0f, 0x90, set, 0x45, 0x84, test] if tests_itself(set, test) => &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+        _ => return,
+    };
+    let start = before.len() - nop.len();
+    before[start..].copy_from_slice(nop);
+    jump[1] = 0x80;
+}
+
 pub fn compile(program: &Program, layout: &Layout, is_hasty: bool) -> Template {
     static TARGETS: [LazyLock<OwnedTargetIsa>; 2] =
         [LazyLock::new(|| target("backtracking")), LazyLock::new(|| target("single_pass"))];
@@ -62,7 +78,7 @@ pub fn compile(program: &Program, layout: &Layout, is_hasty: bool) -> Template {
             Err(error) => panic!("Cranelift cannot compile the program: {:?}", error.inner),
         };
         assert!(code.relocs().is_empty(), "the code must not depend on its address");
-        let bytes = code.data().to_vec();
+        let mut bytes = code.data().to_vec();
         let located = code.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default());
         let (spans, escape): (Vec<_>, Vec<_>) = located
             .map(|span| (span.start as usize..span.end as usize, span.loc.bits() as usize))
@@ -77,7 +93,10 @@ pub fn compile(program: &Program, layout: &Layout, is_hasty: bool) -> Template {
         let guarded = spans.iter().filter(|(_, position)| program.instructions[*position].is_guard());
         let guards = guarded
             .flat_map(|(span, position)| (span.start + 6..=span.end).filter(is_guard).map(|end| (end, *position)));
-        let saved_words = code.frame_layout().expect("the function has a frame").stackslots[slot].offset as i32;
-        Template { guards: guards.collect(), escape: escape[0].0.start, bytes, spans, saved_words }
+        let (guards, frame): (Vec<_>, _) = (guards.collect(), code.frame_layout().expect("the function has a frame"));
+        let checked = guards.iter().filter(|guard| matches!(program.instructions[guard.1], Instruction::Checked(..)));
+        checked.for_each(|&(end, _)| jump_on_overflow(&mut bytes[..end]));
+        let (saved_words, frame_bytes) = (frame.stackslots[slot].offset as i32, frame.frame_to_fp_offset as usize);
+        Template { guards, escape: escape[0].0.start, bytes, spans, saved_words, frame_bytes }
     })
 }

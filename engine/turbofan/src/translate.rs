@@ -259,7 +259,6 @@ impl Translator<'_> {
             Unary::Floor => build.floor(value),
             Unary::Ceil => build.ceil(value),
             Unary::Trunc => build.trunc(value),
-            Unary::RoundToEven => build.nearest(value),
             Unary::RoundToSingle => {
                 let single = build.fdemote(F32, value);
                 self.cursor.ins().fpromote(F64, single)

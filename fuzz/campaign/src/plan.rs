@@ -11,12 +11,16 @@ use tierdiff_oracle::{Mode, Rule};
 
 const EXTRA_MODE_SHARE: f64 = 0.05;
 /// The share of t8's programs that get each twist, and the modes that it is for.
-const TWISTS: [(Twist, f64, &[Mode]); 5] = [
+const TWISTS: [(Twist, f64, &[Mode]); 9] = [
     (Twist::EarlyTiers, 1.0, &[Mode::Tiered]),
     (Twist::EarlyTiers, 0.1, &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
     (Twist::FewRegisters, 0.25, &[Mode::Maglev, Mode::MaglevDeopt]),
     (Twist::AssertTypes, 0.1, &[Mode::Turbofan]),
-    (Twist::GcStress, 0.001, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
+    (Twist::CheckFrames, 0.1, &[Mode::MaglevDeopt]),
+    (Twist::CheckFrames, 0.1, &[Mode::TurbofanDeopt]),
+    (Twist::FrequentGc, 0.005, &[Mode::Baseline]),
+    (Twist::FrequentGc, 0.01, &[Mode::Maglev, Mode::TurbofanDeopt]),
+    (Twist::GcStress, 0.0001, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
 ];
 /// The share of programs that get a process of their own, in an engine whose workers compile differently.
 const OWN_PROCESS_SHARE: f64 = 0.04;
@@ -59,7 +63,7 @@ impl Plan {
         for (twist, share, modes) in TWISTS {
             if self.exact
                 && rng.random_bool(share)
-                && (twist != Twist::AssertTypes || index >= PROGRAMS_BEFORE_ASSERTIONS)
+                && (!matches!(twist, Twist::AssertTypes | Twist::CheckFrames) || index >= PROGRAMS_BEFORE_ASSERTIONS)
             {
                 setups
                     .iter_mut()

@@ -20,6 +20,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const SCRIPT_WORK: u64 = 100_000_000;
 /// How many thresholds a tier may have above that of the one below it, under [`Twist::EarlyTiers`].
 const EARLY_HEATS: u64 = 24;
+/// The least gap between two collections under [`Twist::FrequentGc`].
+const GC_GAP: u64 = 24;
 const SCRIPT_HEAP_BYTES: usize = 128 << 20;
 
 /// One line to a worker. It answers with an [`Answer`] on one line.
@@ -109,7 +111,11 @@ impl T8 {
         config.assert_types = setup.twists.contains(&Twist::AssertTypes);
         config.verify |= config.assert_types;
         config.few_registers = setup.twists.contains(&Twist::FewRegisters);
+        config.check_frames = setup.twists.contains(&Twist::CheckFrames);
         config.gc_stress = setup.twists.contains(&Twist::GcStress);
+        if setup.twists.contains(&Twist::FrequentGc) && !config.gc_stress {
+            (config.gc_stress, config.gc_stress_gap) = (true, GC_GAP + setup.seed % GC_GAP);
+        }
         if setup.twists.contains(&Twist::EarlyTiers) {
             let Thresholds { sparkplug, maglev, turboprop, turbofan } = &mut config.thresholds;
             let (mut heat, mut digits) = (0, setup.seed);
@@ -180,7 +186,7 @@ pub fn to_run(answer: Answer, mode: Mode, elapsed: Duration) -> Run {
     };
     let insight = Insight {
         fuel: Some(report.fuel_used),
-        rewrites: report.rewrites.iter().map(|&(rule, count)| (rule.name(), count)).collect(),
+        rewrites: report.rewrites,
         deopts: report.deopts,
         last_rewrite: report.last_rewrite,
         events: report.events,

@@ -29,6 +29,7 @@ pub enum Destination {
 
 impl Destination {
     /// Where the result of an operation or a call goes.
+    #[inline]
     pub fn of(instruction: Instruction) -> Destination {
         match instruction {
             Instruction::CloneContext => Destination::Register(Reg::CONTEXT),
@@ -47,6 +48,7 @@ pub struct Generic {
 
 impl BinaryOp {
     /// The operator, operands and feedback of an arithmetic or bitwise bytecode.
+    #[inline]
     pub fn of(instruction: Instruction) -> Option<(BinaryOp, Source, Source, Slot)> {
         use Instruction::*;
         let register = |op, left, slot| Some((op, Source::Register(left), Source::Accumulator, slot));
@@ -81,6 +83,7 @@ impl BinaryOp {
 }
 
 impl UnaryOp {
+    #[inline]
     pub fn of(instruction: Instruction) -> Option<(UnaryOp, Slot)> {
         Some(match instruction {
             Instruction::Inc(slot) => (UnaryOp::Inc, slot),
@@ -95,6 +98,7 @@ impl UnaryOp {
 }
 
 impl Comparison {
+    #[inline]
     pub fn of(instruction: Instruction) -> Option<(Comparison, Reg, Slot)> {
         Some(match instruction {
             Instruction::TestEqual(left, slot) => (Comparison::Equal, left, slot),
