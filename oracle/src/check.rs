@@ -67,7 +67,11 @@ impl Check {
 
     /// Each mode once and, unless modes were chosen, t8's optimisers again with the twists that `fuzz` gives them.
     pub fn setups(&self, info: &Info) -> Vec<Setup> {
-        let twisted = [(Mode::Maglev, Twist::FewRegisters), (Mode::Turbofan, Twist::AssertTypes), (Mode::TurbofanDeopt, Twist::CheckFrames)];
+        let twisted = [
+            (Mode::Maglev, Twist::FewRegisters),
+            (Mode::Turbofan, Twist::AssertTypes),
+            (Mode::TurbofanDeopt, Twist::CheckFrames),
+        ];
         let twisted = twisted.into_iter().filter(|(mode, _)| info.exact && self.modes.is_empty() && info.has(*mode));
         let twisted = twisted.map(|(mode, twist)| self.setup(mode).with(|setup| setup.twists.push(twist)));
         info.compared(&self.modes).into_iter().map(|mode| self.setup(mode)).chain(twisted).collect()

@@ -6,11 +6,14 @@ use crate::program::Program;
 use crate::run::{Ending, Observation, Proof, Run, Setup, Twist, Way};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 use t8_config::Mode;
 
 /// How much more a run gets before it is said to hang.
 const HANG_FACTOR: u64 = 8;
 const SPARE_FUEL: u64 = 10_000;
+/// Below this, the time that it takes to ask an engine matters.
+const SHORT_RUN: Duration = Duration::from_millis(10);
 /// With these a program can tell which tier it is in.
 const TIER_NATIVES: [&str; 4] = ["%GetOptimizationStatus", "%ActiveTierIs", "%IsBeingInterpreted", "%DebugPrint"];
 /// How many other deopt schedules are tried where a change may have renumbered the guards.
@@ -117,11 +120,15 @@ pub fn compare_in(engine: &dyn Engine, program: &Program, setups: &[Setup], way:
         return Ok(Comparison { verdict, ..comparison });
     }
     let mut difference = disagreement(&base.seen, &base.seen).map(|kind| differ(kind, &setups[0], base.seen.clone()));
-    for setup in setups[1..].iter().take(if difference.is_some() { 0 } else { usize::MAX }) {
-        // Every tier counts fuel alike, so one that needs far more of it is endless, and need not wait for the clock.
-        let enough = fuel.map(|fuel| fuel * 2 + SPARE_FUEL);
-        let setup = &setup.with(|setup| setup.budget.fuel = enough.or(setup.budget.fuel));
-        let mut run = engine.run(program, setup, way)?;
+    // Every tier counts fuel alike, so one that needs far more of it is endless, and need not wait for the clock.
+    let enough = fuel.map(|fuel| fuel * 2 + SPARE_FUEL);
+    let others = setups[1..].iter().filter(|_| difference.is_none());
+    let others: Vec<_> =
+        others.map(|setup| setup.with(|setup| setup.budget.fuel = enough.or(setup.budget.fuel))).collect();
+    let is_short = way != Way::Fresh && base.elapsed < SHORT_RUN;
+    let mut finished = if is_short { engine.run_together(program, &others)? } else { Vec::new() }.into_iter();
+    for setup in &others {
+        let mut run = finished.next().map_or_else(|| engine.run(program, setup, way), Ok)?;
         if run.seen.ending == Ending::Endless && !is_slow_by_design(setup, &run) && difference.is_none() {
             run = engine.run(program, &setup.with(|setup| setup.budget = setup.budget.times(HANG_FACTOR)), way)?;
         }

@@ -42,9 +42,7 @@ impl Doubt {
         let in_maglev = original.failing.with(|setup| (setup.mode, setup.deopt_at) = (Mode::Maglev, None));
         let may_be_lower = finding.difference.failing.mode.tier() > Tier::Maglev
             && engine.info().has(Mode::Maglev)
-            && engine
-                .run(&original.program, &in_maglev, Way::Quick)?
-                .insight.fired(rule).is_some();
+            && engine.run(&original.program, &in_maglev, Way::Quick)?.insight.fired(rule).is_some();
         // Turbofan runs passes twice, so there any rule may feed an earlier one.
         let mut rivals = Vec::new();
         for rival in finding.blame.rivals(engine, &finding.difference, may_be_lower)? {

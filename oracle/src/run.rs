@@ -218,8 +218,17 @@ impl Observation {
 
 impl Twist {
     pub fn name(self) -> &'static str {
-        ["assert-types", "few-registers", "gc-stress", "deep-stack", "own-process", "new-realm", "early-tiers", "check-frames", "frequent-gc"]
-            [self as usize]
+        [
+            "assert-types",
+            "few-registers",
+            "gc-stress",
+            "deep-stack",
+            "own-process",
+            "new-realm",
+            "early-tiers",
+            "check-frames",
+            "frequent-gc",
+        ][self as usize]
     }
 }
 

@@ -57,7 +57,8 @@ fn every_switch_agrees() {
 fn every_guard_can_be_failed() {
     with_engine(|engine| {
         for (name, text) in scripts("tests/compilers/programs") {
-            let stressed = |mode, gap| Config { deopt_stress: DeoptStress::Every(gap), ..config(mode) };
+            let stressed =
+                |mode, gap| Config { deopt_stress: DeoptStress::Every(gap), check_frames: true, ..config(mode) };
             assert_agrees(engine, &name, &text, [1, 2, 3, 5, 7, 11, 17, 29].map(|gap| stressed(Mode::Maglev, gap)));
             assert_agrees(engine, &name, &text, [3, 7, 13].map(|gap| stressed(Mode::Turbofan, gap)));
         }

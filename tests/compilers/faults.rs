@@ -2,7 +2,7 @@
 #![cfg(feature = "faults")]
 
 use crate::{config, path, run, with_engine};
-use t8::{Config, Fault, Mode, Tier};
+use t8::{Config, DeoptStress, Ending, Fault, Mode, Tier};
 
 #[test]
 fn each_fault_has_a_witness() {
@@ -20,9 +20,31 @@ fn each_fault_has_a_witness() {
             let [expected, sound, planted, cured] = [config(Mode::Interpreter), config(mode), planted, cured]
                 .map(|config| run(engine, &text, &config).output);
             if [&sound, &cured] != [&expected; 2] || planted == expected {
-                wrong.push(format!("{}: {expected:?}, and {sound:?} sound, {planted:?} planted, {cured:?} cured", fault.name()));
+                wrong.push(format!(
+                    "{}: {expected:?}, and {sound:?} sound, {planted:?} planted, {cured:?} cured",
+                    fault.name()
+                ));
             }
         }
         assert!(wrong.is_empty(), "{wrong:#?}");
     });
+}
+
+#[test]
+fn a_third_of_the_faults_need_three_conditions() {
+    assert!(3 * Fault::ALL.iter().filter(|fault| fault.conditions() >= 3).count() >= Fault::ALL.len());
+}
+
+#[test]
+fn the_frame_oracle_sees_a_wrong_value_that_is_never_printed() {
+    let text = "function f(a, b) { const negative = a - 100; return (b + 1) | negative; } for (let i = 0; i < 40; i++) print(f(i, i));";
+    let planted =
+        Config { faults: vec![Fault::DeoptUnsigned], deopt_stress: DeoptStress::Seeded, ..config(Mode::Maglev) };
+    let [expected, unchecked, checked] = with_engine(|engine| {
+        [config(Mode::Interpreter), planted.clone(), Config { check_frames: true, ..planted }]
+            .map(|config| run(engine, text, &config))
+    });
+    assert_eq!(crate::observed(&unchecked), crate::observed(&expected));
+    let Ending::Assertion { message, .. } = checked.ending else { panic!("{:?}", checked.ending) };
+    assert!(message.contains("in `f` left 42949672") && message.contains("where the interpreter has -"), "{message}");
 }

@@ -100,3 +100,17 @@ fn endless_recursion_in_a_large_function_is_a_range_error() {
         }
     });
 }
+
+#[test]
+fn a_loop_without_a_limit_still_collects_what_it_allocates() {
+    let text = "var last; function make(i) { last = [i, i]; } function idle(n) { let sum = 0; while (n--) sum ^= n; return sum; }
+        for (let i = 0; i < 3e6; i++) { make(i); idle(2); } print(last);";
+    let mut config = Config::new(Mode::Turbofan);
+    config.limits.heap_bytes = 32 << 20;
+    with_engine(|engine| {
+        let report = run(engine, text, &config);
+        assert_eq!(report.output, "2999999,2999999\n");
+        assert!(report.rewrites.iter().any(|&(rule, _)| rule == Rule::DeadPoll), "{:?}", report.rewrites);
+        assert!(engine.vm().collections > 4);
+    });
+}

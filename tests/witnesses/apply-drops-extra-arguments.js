@@ -1,5 +1,5 @@
 function g(a, b) { return b; }
-function forward(a) { return g.apply(this, arguments); }
+function forward() { return g.apply(this, arguments); }
 function f() { return forward(1, 2); }
 for (var i = 0; i < 10; i++) f();
 print(f());

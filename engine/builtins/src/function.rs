@@ -75,7 +75,7 @@ pub fn argument_list<'a>(vm: &mut Vm, value: Value) -> JsResult<&'a [Value]> {
     let object = vm.require_object(value)?;
     if vm.config.fast_paths
         && !object.shape().is_exotic()
-        && let Some(length) = vm.peek(object, vm.names.length).and_then(Value::as_int)
+        && let Some(length) = vm.stored_property(object, vm.names.length).and_then(|length| length.value.as_int())
         && let Some(elements) = object.elements().as_slice().get(..length as usize)
         && !elements.contains(&Value::HOLE)
     {

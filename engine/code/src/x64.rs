@@ -6,7 +6,6 @@ pub use dynasmrt::DynasmApi;
 use t8_runtime::Vm;
 use t8_runtime::layout::{VM_PRESERVED_RESULT, VM_STACK_LIMIT, VM_STRESS_COUNTDOWN};
 
-
 pub const RAX: u8 = 0;
 pub const RCX: u8 = 1;
 pub const RDX: u8 = 2;
@@ -65,7 +64,13 @@ pub fn jump_if(assembler: &mut Assembler, condition: u8, target: DynamicLabel) {
 }
 
 /// An entry that hands the call to `interpret` unless both stacks have room, and otherwise runs on. Gives its offset.
-pub fn checked_entry(assembler: &mut Assembler, slots: u32, frame_bytes: usize, native_limit: u64, interpret: u64) -> usize {
+pub fn checked_entry(
+    assembler: &mut Assembler,
+    slots: u32,
+    frame_bytes: usize,
+    native_limit: u64,
+    interpret: u64,
+) -> usize {
     let no_room = assembler.new_dynamic_label();
     asm!(assembler; =>no_room; mov rax, QWORD interpret as i64; jmp rax);
     let entry = assembler.offset().0;
@@ -83,16 +88,16 @@ pub fn count_guard(assembler: &mut Assembler, vm_address: u64, fail: DynamicLabe
 }
 
 /// Calls `target` through the trampoline, changing no register, and sets the zero flag if it gave zero.
-/// `load_argument` sets `rsi`, and is told how many bytes have been pushed.
+/// `load_argument` sets `rsi`.
 pub fn call_preserving(
     assembler: &mut Assembler,
     vm_address: u64,
     trampoline: u64,
     target: u64,
-    load_argument: impl FnOnce(&mut Assembler, i32),
+    load_argument: impl FnOnce(&mut Assembler),
 ) {
     asm!(assembler; push rax; push rdx; push rsi; push rdi);
-    load_argument(assembler, 32);
+    load_argument(assembler);
     asm!(assembler; mov rdi, QWORD vm_address as i64; mov rdx, QWORD target as i64);
     call_address(assembler, trampoline as usize);
     asm!(assembler; cmp QWORD [rdi + VM_PRESERVED_RESULT], 0; pop rdi; pop rsi; pop rdx; pop rax);

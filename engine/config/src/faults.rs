@@ -53,7 +53,7 @@ faults! {
     StalePrototype "stale-prototype" Maglev LoadProperty 3 "an inherited constant is used without a dependency";
     HoleIgnoresPrototype "hole-ignores-prototype" Maglev LoadElement 3 "a hole reads as undefined without a dependency on the prototypes";
     ElementKindUnchecked "element-kind-unchecked" Maglev StoreElement 2 "a store into Smi elements truncates a double";
-    ApplyDropsExtraArguments "apply-drops-extra-arguments" Maglev FunctionCall 3 "forwarding `arguments` from an inlined call passes only the named ones";
+    ApplyDropsExtraArguments "apply-drops-extra-arguments" Maglev InlineForward 3 "forwarding `arguments` from an inlined call passes only the named ones";
     Uint32ElementSigned "uint32-element-signed" Maglev LoadTyped 2 "an element of a Uint32Array is loaded as signed";
     InstanceOfStalePrototype "instanceof-stale-prototype" Maglev InstanceOf 3 "instanceof keeps using a constructor's old prototype";
     ConstructStalePrototype "construct-stale-prototype" Maglev KnownConstruct 3 "`new` keeps using a constructor's old prototype";
@@ -63,7 +63,7 @@ faults! {
     StaleArrayIterator "stale-array-iterator" Maglev ArrayIteration 3 "an array is iterated without a dependency on its Symbol.iterator";
     InlinedExtraArgument "inlined-missing-argument" Maglev InlineCall 3 "a missing argument of an inlined call repeats the last one";
     ConstructorResultIgnored "constructor-result-ignored" Maglev InlineConstructor 2 "an object that an inlined constructor returns is dropped";
-    InlinedSetterResult "inlined-setter-result" Maglev InlineAccessor 3 "an assignment gives what its inlined setter returned";
+    AccessorGetsPrototype "accessor-gets-prototype" Maglev InlineAccessor 2 "an inlined accessor gets the prototype as its receiver";
     PolymorphicSkipsTarget "polymorphic-skips-target" Turbofan InlinePolymorphic 3 "of three or more inlined methods, the first is never chosen";
     FilterLeavesGaps "filter-leaves-gaps" Turbofan InlineCallback 3 "an inlined filter stores each element at its old index";
     PeelAssumesInvariant "peel-assumes-invariant" Turbofan PeelLoop 3 "a variable that the first iteration left alone is taken never to change";

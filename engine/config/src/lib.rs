@@ -24,5 +24,3 @@ pub use mode::{Mode, Tier};
 pub use report::{DeoptReason, Ending, Event, Happening, Limit, Report, RewriteRecord, Stage, TierCounts};
 pub use rewrites::Rewrites;
 pub use rules::{Pass, Rule};
-
-pub fn knob(name: &str, default: usize) -> usize { std::env::var(name).map_or(default, |v| v.parse().unwrap()) } // KNOB

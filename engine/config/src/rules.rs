@@ -94,6 +94,7 @@ rules! {
     Inlining "inlining" {
         InlineCallback "array-callback",
         InlineCall "call",
+        InlineForward "forwarded-arguments",
         InlineConstructor "constructor",
         InlineAccessor "accessor",
         InlinePolymorphic "polymorphic",

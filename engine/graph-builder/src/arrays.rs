@@ -21,10 +21,16 @@ impl Builder<'_> {
         const MAX_LENGTH: i32 = 1 << 12;
         let Some(length) = length else {
             let shape = self.frame.function.realm.shapes().arrays[ElementKind::PackedSmi as usize];
-            return self.allow(Rule::Allocation).then(|| self.allocate_with_elements(shape, 0, OBJECT_SIZE as usize, &[]));
+            return self
+                .allow(Rule::Allocation)
+                .then(|| self.allocate_with_elements(shape, 0, OBJECT_SIZE as usize, &[]));
         };
         let has_failed = self.failed(DeoptReason::NotASmi) || self.failed(DeoptReason::OutOfBounds);
-        (self.has_feedback && !has_failed && self.kinds(length).contains(Kinds::SMI) && self.speculate(Rule::Allocation)).then(|| {
+        (self.has_feedback
+            && !has_failed
+            && self.kinds(length).contains(Kinds::SMI)
+            && self.speculate(Rule::Allocation))
+        .then(|| {
             self.check_is(length, Kinds::SMI, DeoptReason::NotASmi);
             let bounds = [self.emit(Op::UnboxInt32, &[length]), self.graph.int32(MAX_LENGTH)];
             self.check_that(Op::Below, bounds, DeoptReason::OutOfBounds);

@@ -29,7 +29,7 @@ impl Builder<'_> {
                 self.call(inner, Rule::InlineCall)
             }),
             (Array, [] | [_]) => self.create_array(call.arguments.first().copied()),
-(Callbacks(method), _) => self.callback_loop(method, call),
+            (Callbacks(method), _) => self.callback_loop(method, call),
             (AsIntN | AsUintN, &[bits, value]) => self.wrap_bigint(native == AsIntN, bits, value),
             (Push, &[_]) | (Pop, []) => self.array_method(native, call),
             (CharAt | CharCodeAt, &[index]) if takes_numbers(self) => self.character(native, call.this, index),

@@ -138,7 +138,7 @@ impl Builder<'_> {
         match method {
             ForEach => {}
             Reduce => at.result = answer,
-ReduceRight | FindLast | FindLastIndex => unreachable!("a loop that goes backwards is not inlined"),
+            ReduceRight | FindLast | FindLastIndex => unreachable!("a loop that goes backwards is not inlined"),
             Map => _ = self.emit(put, &[result, index, answer]),
             Filter => {
                 let (mut join, keeps) = (Join::new(), self.truth(answer));

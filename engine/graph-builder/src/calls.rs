@@ -3,13 +3,14 @@
 use crate::Profile;
 use crate::builder::{Activation, Builder, Join};
 use crate::builtins::known;
+use crate::properties::shape_of;
 use smallvec::SmallVec;
 use t8_bytecode::{FunctionKind, Instruction, Loop, Reg, Slot};
 use t8_config::{DeoptReason, Fault, Rule, Tier};
 use t8_ir::{CallKind, Field, InlinedFrame, Inputs, Kinds, NodeId, Op, Rep, Site};
 use t8_runtime::helpers::{CallSite, Helper};
 use t8_runtime::layout::{CLOSURE_CONTEXT, CLOSURE_SHARED};
-use t8_runtime::{CallTarget, Closure, Fact, Gc, Kind, KnownNative, Shared, Value, WellKnown};
+use t8_runtime::{CacheEntry, CallTarget, Closure, Fact, Gc, Kind, KnownNative, Shared, Value, WellKnown};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a> {
@@ -35,8 +36,14 @@ impl Builder<'_> {
         self.call_with_feedback(Call { new_target: site.constructs.then(|| self.accumulator()), ..call }, site.slot)
     }
 
-    pub fn call_accessor(&mut self, accessor: Value, receiver: NodeId, arguments: &[NodeId]) -> NodeId {
-        let callee = self.value(accessor);
+    pub fn call_accessor(&mut self, entry: &CacheEntry, mut receiver: NodeId, arguments: &[NodeId]) -> NodeId {
+        let callee = self.value(entry.value());
+        if self.planted(Fault::AccessorGetsPrototype)
+            && self.vm.rewrites.is_enabled(Rule::InlineAccessor)
+            && self.function_of(callee).is_some_and(|function| self.is_worth_inlining(function))
+        {
+            receiver = shape_of(entry).prototype.map_or(receiver, |prototype| self.value(prototype));
+        }
         self.call(self.plain_call(callee, receiver, arguments), Rule::InlineAccessor)
     }
 
@@ -53,7 +60,7 @@ impl Builder<'_> {
             arguments.truncate(self.frame.bytecode.parameter_count.into());
         }
         let expected = self.frame.function.realm.try_get(WellKnown::FunctionApply)?;
-        (!self.failed(DeoptReason::WrongValue) && self.speculate(Rule::FunctionCall)).then(|| {
+        (!self.failed(DeoptReason::WrongValue) && self.speculate(Rule::InlineForward)).then(|| {
             self.check_value(apply, expected.into(), DeoptReason::WrongValue);
             self.call_with_feedback(self.plain_call(function, receiver, &arguments), slot)
         })
@@ -194,10 +201,12 @@ impl Builder<'_> {
         const TINY: usize = 16;
         const SMALL: usize = 48;
         // Maglev inlines nothing larger, so a larger function that it has not compiled is seldom called.
-        let is_cold = self.vm.config.thresholds.maglev.is_some() && !Profile::of(function).was_optimised.get() && t8_config::knob("COLD", 1) == 1;
+        let is_cold = self.vm.config.thresholds.maglev.is_some() && !Profile::of(function).was_optimised.get();
         // The largest callee, the budget for all, the depth, and how often a function may be inside itself.
         let (largest, budget, depth, recursions) = match self.request.tier {
-            Tier::Turbofan => (if is_cold { SMALL } else { t8_config::knob("BIG", 240) }, t8_config::knob("BUDGET", 1200), 8, t8_config::knob("REC", 1)),
+            // A function that keeps losing its code must not take long to get more.
+            Tier::Turbofan if is_cold || Profile::of(self.request.function).discards.get() > 3 => (SMALL, 600, 8, 1),
+            Tier::Turbofan => (240, 1200, 8, 1),
             Tier::Maglev => (SMALL, 400, 5, 0),
             _ => (TINY, 200, 3, 0),
         };

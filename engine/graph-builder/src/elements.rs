@@ -111,7 +111,7 @@ impl Builder<'_> {
         kind: Option<ElementKind>,
     ) -> NodeId {
         let is_forgotten = entry.handler == Handler::Element && self.planted(Fault::HoleIgnoresPrototype);
-if entry.out_of_bounds && entry.handler != Handler::TypedElement && !is_forgotten {
+        if entry.out_of_bounds && entry.handler != Handler::TypedElement && !is_forgotten {
             self.depend(Fact::NoInheritedElements);
         }
         let length =

@@ -5,7 +5,7 @@ use t8_bytecode::{Instruction, Slot, TypeofLiteral};
 use t8_config::{DeoptReason, Fault, Rule};
 use t8_ir::{Checks, Kinds, NodeId, Op};
 use t8_runtime::helpers::Helper;
-use t8_runtime::{BinaryOp, Comparison, Seen, UnaryOp};
+use t8_runtime::{BinaryOp, Comparison, Fact, Seen, UnaryOp};
 
 const INTS: Seen = Seen(Seen::INT.0 | Seen::OVERFLOW.0);
 const NUMBERS: Seen = Seen(INTS.0 | Seen::NUMBER.0);
@@ -209,6 +209,10 @@ impl Builder<'_> {
         let value = self.accumulator();
         let condition = match instruction {
             Instruction::TestReferenceEqual(left) => self.emit(Op::Same, &[self.get(left), value]),
+            Instruction::TestUndetectable if self.vm.nothing_is_undetectable() => {
+                self.depend(Fact::NothingUndetectable);
+                self.is(value, Kinds::NULLISH)
+            }
             Instruction::TestUndetectable => self.is(value, Kinds::FALSY),
             Instruction::TestNull => self.is(value, Kinds::NULL),
             Instruction::TestUndefined => self.is(value, Kinds::UNDEFINED),

@@ -7,7 +7,9 @@ use t8_bytecode::CacheSlot;
 use t8_config::{DeoptReason, Fault, Rule};
 use t8_ir::{Field, Inputs, Kinds, NodeId, Op};
 use t8_runtime::layout::LIST_ITEMS;
-use t8_runtime::{Access, Cache, CacheEntry, ElementKind, Gc, Handler, Key, Kind, KnownNative, Location, Native, Object, Shape};
+use t8_runtime::{
+    Access, Cache, CacheEntry, ElementKind, Gc, Handler, Key, Kind, KnownNative, Location, Native, Object, Shape,
+};
 
 /// Growing an object's slots copies each with a load and a store of its own.
 const MAX_COPIED_SLOTS: usize = 64;
@@ -68,7 +70,7 @@ impl Builder<'_> {
                         self.load(Field::Shape, receiver)
                     });
                     self.shapes_met.extend_from_slice(shapes);
-let expected = shapes.iter().map(|shape| self.word(shape.address()));
+                    let expected = shapes.iter().map(|shape| self.word(shape.address()));
                     let inputs: Inputs = std::iter::once(shape).chain(expected).collect();
                     self.emit(Op::IsOneOf, &inputs)
                 }
@@ -173,7 +175,7 @@ let expected = shapes.iter().map(|shape| self.word(shape.address()));
                 if known == Some(KnownNative::TypedLength) && shape.kind() == Kind::TypedArray {
                     return self.load_length(Field::Length, receiver);
                 }
-                return self.call_accessor(entry.value(), receiver, &[]);
+                return self.call_accessor(entry, receiver, &[]);
             }
             Handler::InheritedField => {
                 let holder = entry.value().as_object().expect("the holder is a prototype");
@@ -188,9 +190,8 @@ let expected = shapes.iter().map(|shape| self.word(shape.address()));
 
     fn store_property(&mut self, receiver: NodeId, key: Key, entry: &CacheEntry, value: NodeId) -> NodeId {
         if entry.handler == Handler::Accessor {
-            let frames = self.graph.frames.len();
-            let result = self.call_accessor(entry.value(), receiver, &[value]);
-            return if self.planted(Fault::InlinedSetterResult) && self.graph.frames.len() > frames { result } else { value };
+            self.call_accessor(entry, receiver, &[value]);
+            return value;
         }
         if entry.handler == Handler::AddOutOfLineField {
             self.grow_slots(receiver, shape_of(entry));

@@ -33,8 +33,8 @@ pub fn build(vm: &mut Vm, request: Request) -> Built {
         enclosing_contexts: Default::default(),
         closure_functions: Default::default(),
         shapes_met: Vec::new(),
-names_met: Vec::new(),
-last_rule: 0,
+        names_met: Vec::new(),
+        last_rule: 0,
     };
     builder.enter_function();
     builder.walk(request.osr_pc.unwrap_or(0));

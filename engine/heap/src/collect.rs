@@ -104,7 +104,8 @@ impl Heap {
             self.poison_unmarked(&space.blocks);
         }
         let was_live = space.live_bytes;
-        sweep(space, &self.region);
+        // A block that is nearly full has only short runs, which are slow to allocate from.
+        sweep(space, &self.region, BLOCK_BYTES / 8 * if self.is_frugal.get() { 7 } else { 4 });
         self.plan_next_collection(extent, was_live, space.live_bytes);
     }
 
@@ -164,8 +165,8 @@ impl Heap {
     }
 }
 
-/// Frees empty blocks and queues the others; their free cells are found when allocation gets to them.
-fn sweep(space: &mut Space, region: &Region) {
+/// Frees empty blocks and queues those with fewer live bytes than `full`; allocation finds their free cells.
+fn sweep(space: &mut Space, region: &Region, full: usize) {
     const WORTH_RETURNING: usize = (4 << 20) / BLOCK_BYTES;
     space.partial.iter_mut().for_each(Vec::clear);
     space.live_bytes = 0;
@@ -175,9 +176,7 @@ fn sweep(space: &mut Space, region: &Region) {
         space.live_bytes += live;
         match block.usage {
             Use::Small { .. } if live == 0 => *block = Block::FREE,
-            Use::Small { class } if live < BLOCK_BYTES * 7 / 8 => {
-                space.partial[usize::from(class)].push((index as u32, 0))
-            }
+            Use::Small { class } if live < full => space.partial[usize::from(class)].push((index as u32, 0)),
             Use::Large { blocks } if live == 0 => {
                 space.blocks[index..index + blocks as usize].fill(Block::FREE);
                 if blocks as usize >= WORTH_RETURNING {

@@ -11,9 +11,8 @@ use std::ops::Range;
 /// Collections are at least this many bytes of allocation apart.
 pub(crate) const MIN_ALLOWANCE: usize = 512 << 10;
 /// Once speed matters more than memory: the least and most between minor collections, and the least between full ones.
-const HASTY_NURSERY: (usize, usize) = (2 << 20, 32 << 20);
+const HASTY_NURSERY: (usize, usize) = (4 << 20, 32 << 20);
 const HASTY_GROWTH: usize = 8 << 20;
-fn knob(name: &str, default: usize) -> usize { std::env::var(name).map_or(default, |v| v.parse().unwrap()) } // KNOB
 /// Collections are at most this many apart, so that what is allocated between two of them fits in the address space.
 const MAX_ALLOWANCE: usize = 256 << 20;
 
@@ -59,12 +58,12 @@ impl Heap {
         if finished == Extent::Minor {
             // A small nursery stays in the processor's cache, and in a large one more has time to die.
             match live_bytes.saturating_sub(was_live) {
-                survived if survived > nursery.get() / knob("UP", 32) => nursery.update(|bytes| bytes * 2),
-                survived if survived < nursery.get() / knob("DOWN", 256) => nursery.update(|bytes| bytes / 2),
+                survived if survived > nursery.get() / 32 => nursery.update(|bytes| bytes * 2),
+                survived if survived < nursery.get() / 256 => nursery.update(|bytes| bytes / 2),
                 _ => {}
             }
         }
-        let (least, most) = if self.is_frugal.get() { (MIN_ALLOWANCE, MIN_ALLOWANCE) } else { (knob("LO", HASTY_NURSERY.0 >> 10) << 10, knob("HI", HASTY_NURSERY.1 >> 10) << 10) };
+        let (least, most) = if self.is_frugal.get() { (MIN_ALLOWANCE, MIN_ALLOWANCE) } else { HASTY_NURSERY };
         nursery.set(nursery.get().clamp(least, most));
         if finished == Extent::Full {
             let growth = if self.is_frugal.get() { live_bytes / 2 } else { live_bytes.max(HASTY_GROWTH) };

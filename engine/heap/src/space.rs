@@ -156,6 +156,10 @@ impl Heap {
     /// The offset of the card table's address, for compiled code.
     pub const CARDS_OFFSET: usize = std::mem::offset_of!(Heap, cards.table);
 
+    pub fn card_table(&self) -> usize {
+        self.cards.table
+    }
+
     /// A heap of at most 4 GB, so that the low half of a pointer identifies a cell.
     pub fn new(reserved_bytes: usize) -> Heap {
         assert!(reserved_bytes < 1 << 32);

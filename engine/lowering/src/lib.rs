@@ -30,6 +30,8 @@ pub struct Linkage {
     pub code: u64,
     pub function: u64,
     pub realm: u64,
+    /// The address of the write barrier's table.
+    pub cards: u64,
     pub parameter_count: u16,
     pub uses_actual_arguments: bool,
     /// The code is entered at a loop, with its frame filled in.

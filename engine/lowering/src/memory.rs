@@ -99,7 +99,7 @@ impl Lowering<'_> {
             place = self.int32(Binary::Add, place, int(offset));
         }
         let card = self.int32(Binary::ShiftRightLogical, place, int(CARD_SHIFT as i32));
-        let cards = self.load(Storage::I64, at(Operand::Vm, VM_CARDS));
+        let cards = Operand::Bits(self.program.linkage.cards);
         self.store(Storage::U8, indexed(cards, card, 0, 0), int(1));
     }
 

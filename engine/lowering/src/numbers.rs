@@ -82,19 +82,15 @@ impl Lowering<'_> {
         let right = if count > 1 { self.input(node, 1) } else { left };
         match op {
             Op::UnboxInt32 => self.unary(Unary::Narrow, left),
-            Op::UnboxNumber => {
-                let smi = self.label();
-                self.jump_if(!test64(Test::Below, left, TAG), smi);
-                self.either(
-                    Width::F64,
-                    smi,
-                    |this| this.unbox_double(left),
-                    |this| {
-                        let whole = this.unary(Unary::Narrow, left);
-                        this.unary(Unary::IntToFloat, whole)
-                    },
-                )
-            }
+            Op::UnboxNumber => self.unless(
+                Width::F64,
+                !test64(Test::Below, left, TAG),
+                |this| this.unbox_double(left),
+                |this| {
+                    let whole = this.unary(Unary::Narrow, left);
+                    this.unary(Unary::IntToFloat, whole)
+                },
+            ),
             Op::TruncateNumber => {
                 let double = self.label();
                 self.jump_if(test64(Test::Below, left, TAG), double);
@@ -175,7 +171,8 @@ impl Lowering<'_> {
             return self.unary(Unary::Narrow, long);
         }
         let number = self.select(Width::F64, test(Test::Less, Width::F64, ZERO, number), number, ZERO);
-        let mut number = self.select(Width::F64, test(Test::Less, Width::F64, number, float(255.0)), number, float(255.0));
+        let mut number =
+            self.select(Width::F64, test(Test::Less, Width::F64, number, float(255.0)), number, float(255.0));
         if self.rewrites.planted(Fault::ClampRoundsTiesUp) {
             number = self.binary(Width::F64, Binary::Add, number, float(1e-12));
         }

@@ -123,7 +123,14 @@ impl Lowering<'_> {
             Op::Load(..) | Op::Store(_) | Op::Allocate(..) | Op::Reserve | Op::CharCodeAt | Op::FromCharCode => {
                 self.memory(node)
             }
-            Op::List | Op::Helper { .. } | Op::Call { .. } | Op::Catch | Op::Tick | Op::Poll | Op::Heat(_) | Op::AssertType => {
+            Op::List
+            | Op::Helper { .. }
+            | Op::Call { .. }
+            | Op::Catch
+            | Op::Tick
+            | Op::Poll
+            | Op::Heat(_)
+            | Op::AssertType => {
                 if !self.rewrites.planted(Fault::YoungAfterCall) {
                     self.young_cells.clear();
                 }

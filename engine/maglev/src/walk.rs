@@ -141,9 +141,7 @@ impl Emitter<'_> {
 
     pub fn preserving_call(&mut self, target: u64, load_argument: impl FnOnce(&mut Assembler)) {
         let linkage = self.program.linkage;
-        x64::call_preserving(&mut self.assembler, linkage.vm, linkage.preserving_call, target, |assembler, _| {
-            load_argument(assembler)
-        });
+        x64::call_preserving(&mut self.assembler, linkage.vm, linkage.preserving_call, target, load_argument);
     }
 
     /// Gives the offset of the entry.
@@ -186,7 +184,13 @@ impl Emitter<'_> {
             true => assembler.offset().0,
             false => {
                 let Linkage { native_stack_limit, interpret, .. } = linkage;
-x64::checked_entry(assembler, self.program.stack_extent, frame_bytes as usize, native_stack_limit, interpret)
+                x64::checked_entry(
+                    assembler,
+                    self.program.stack_extent,
+                    frame_bytes as usize,
+                    native_stack_limit,
+                    interpret,
+                )
             }
         };
         saved.iter().for_each(|&register| asm!(assembler; push Rq(register)));

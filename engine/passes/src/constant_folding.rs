@@ -195,7 +195,9 @@ fn condition(context: &Context, node: NodeId, left: NodeId, right: NodeId) -> Op
         (Op::CompareInt32(comparison), _) if left == right => boolean(comparison.test(0, 0)),
         (Op::CompareInt32(comparison), _) => boolean(ints.map(|(left, right)| comparison.test(left, right))?),
         (Op::Below, _) => boolean(ints.map(|(left, right)| (left as u32) < right as u32)?),
-        (Op::CompareFloat64(comparison), _) if left == right && context.planted(Fault::FoldSelfComparison) => boolean(comparison.test(0, 0)),
+        (Op::CompareFloat64(comparison), _) if left == right && context.planted(Fault::FoldSelfComparison) => {
+            boolean(comparison.test(0, 0))
+        }
         (Op::CompareFloat64(comparison), _) => {
             boolean(comparison.test(graph.as_float64(left)?, graph.as_float64(right)?))
         }

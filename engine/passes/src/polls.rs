@@ -17,7 +17,9 @@ pub fn run(context: &mut Context) {
     // For each position in the order, how many blocks before it allocate.
     let mut allocating = vec![0];
     for (position, &block) in graph.order.iter().enumerate() {
-        allocating.push(allocating[position] + u32::from(graph[block].nodes.iter().any(|&node| may_allocate(graph.op(node)))));
+        allocating.push(
+            allocating[position] + u32::from(graph[block].nodes.iter().any(|&node| may_allocate(graph.op(node)))),
+        );
     }
     let (mut around, mut needless) = (vec![0..=graph.order.len() - 1], Vec::new());
     for (position, &block) in graph.order.iter().enumerate() {

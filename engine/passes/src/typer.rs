@@ -83,8 +83,10 @@ fn type_of(context: &Context, types: &[Type], node: NodeId) -> Type {
     let (left, right) = (of(inputs.first()), of(inputs.last()));
     match op {
         Op::Phi(_) => inputs.iter().map(|input| types[input.index()]).fold(Type::NONE, Type::union),
-        Op::Load(Field::Typed(TypedKind::Int16), _) if context.planted(Fault::TyperInt16Unsigned) => Type::whole(0.0, u16::MAX.into()),
-Op::Load(field, _) => loaded(field).unwrap_or(plain_type(op)),
+        Op::Load(Field::Typed(TypedKind::Int16), _) if context.planted(Fault::TyperInt16Unsigned) => {
+            Type::whole(0.0, u16::MAX.into())
+        }
+        Op::Load(field, _) => loaded(field).unwrap_or(plain_type(op)),
         Op::CharCodeAt => Type::whole(0.0, u16::MAX.into()),
         Op::CountLeadingZeros => Type::whole(0.0, 32.0),
         Op::Clamp => Type::whole(0.0, 255.0),
@@ -107,8 +109,10 @@ Op::Load(field, _) => loaded(field).unwrap_or(plain_type(op)),
             if checks.contains(Checks::OVERFLOW) { exact.as_int32() } else { wrapped(exact) }
         }
         Op::Float64(op) => float64(op, left, right),
-        Op::Math(MathFunction::Ceil) if context.planted(Fault::TyperCeilMinusZero) => Type { minus_zero: left.minus_zero, ..math(MathFunction::Ceil, left, right) },
-Op::Math(function) => math(function, left, right),
+        Op::Math(MathFunction::Ceil) if context.planted(Fault::TyperCeilMinusZero) => {
+            Type { minus_zero: left.minus_zero, ..math(MathFunction::Ceil, left, right) }
+        }
+        Op::Math(function) => math(function, left, right),
         _ => plain_type(op),
     }
 }
@@ -156,7 +160,7 @@ pub fn int32(context: &Context, op: BinaryOp, left: Type, right: Type) -> Type {
         BinaryOp::And if left.min >= 0.0 => Type::whole(0.0, left.max),
         BinaryOp::And if right.min >= 0.0 => Type::whole(0.0, right.max),
         BinaryOp::Or if is_natural && context.planted(Fault::TyperOrRange) => Type::whole(0.0, left.max.max(right.max)),
-BinaryOp::Or | BinaryOp::Xor if is_natural => {
+        BinaryOp::Or | BinaryOp::Xor if is_natural => {
             Type::whole(0.0, ((left.max.max(right.max) as u64 + 1).next_power_of_two() - 1) as f64)
         }
         BinaryOp::ShiftLeft => shift.map_or(Type::INT32, |factor| Type::whole(left.min * factor, left.max * factor)),

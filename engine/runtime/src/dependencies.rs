@@ -13,6 +13,8 @@ pub enum Fact {
     PrototypeChains,
     /// No prototype has an indexed property, so a hole reads as `undefined`.
     NoInheritedElements,
+    /// No object is like `document.all`, so only `null` and `undefined` are `== null`.
+    NothingUndetectable,
     /// The global cell at this address stays in use and, unless it is mutable, keeps its value.
     GlobalCell(usize),
     /// The function at this address keeps its `prototype` property.
@@ -27,9 +29,11 @@ impl Fact {
     /// The cell that the fact is about, if it is about one.
     fn subject(self) -> Option<usize> {
         match self {
-            Fact::InheritedKey(key) | Fact::InheritedValue(key) | Fact::ConstantField(key) => Some(key.raw().bits() as usize),
+            Fact::InheritedKey(key) | Fact::InheritedValue(key) | Fact::ConstantField(key) => {
+                Some(key.raw().bits() as usize)
+            }
             Fact::GlobalCell(address) | Fact::PrototypeProperty(address) | Fact::StableShape(address) => Some(address),
-            Fact::PrototypeChains | Fact::NoInheritedElements => None,
+            Fact::PrototypeChains | Fact::NoInheritedElements | Fact::NothingUndetectable => None,
         }
     }
 }
@@ -47,6 +51,7 @@ pub(crate) struct Dependencies {
     dependents: FxHashMap<Fact, Vec<Dependent>>,
     /// How often each fact has broken while something relied on it.
     breaks: FxHashMap<Fact, u8>,
+    has_undetectable: bool,
 }
 
 impl Dependencies {
@@ -69,6 +74,10 @@ impl Vm {
     #[inline(always)]
     pub fn no_inherited_elements(&self) -> bool {
         !self.inherited_elements.get()
+    }
+
+    pub fn nothing_is_undetectable(&self) -> bool {
+        !self.dependencies.borrow().has_undetectable
     }
 
     /// Whether a fact has held well enough to rely on again.
@@ -121,6 +130,7 @@ impl Vm {
             self.inherited_elements.set(true);
         }
         let mut dependencies = self.dependencies.borrow_mut();
+        dependencies.has_undetectable |= fact == Fact::NothingUndetectable;
         let Some(dependents) = dependencies.dependents.remove(&fact) else { return };
         let breaks = dependencies.breaks.entry(fact).or_default();
         *breaks = breaks.saturating_add(1);

@@ -50,7 +50,8 @@ impl<'a> Digest<'a> {
 
     fn properties(&mut self, object: Obj, first_slot: usize) {
         let entries = object.shape().entries().iter().enumerate().skip(first_slot);
-        for (slot, key, entry) in entries.filter_map(|(slot, entry)| Some((slot, entry.key?, entry))).take(self.breadth) {
+        for (slot, key, entry) in entries.filter_map(|(slot, entry)| Some((slot, entry.key?, entry))).take(self.breadth)
+        {
             let property = self.vm.read_slot(object, slot, entry.attributes);
             [key.raw(), property.value, property.setter].into_iter().for_each(|value| self.value(value));
             property.attributes.hash(&mut self.hasher);

@@ -55,7 +55,9 @@ impl Vm {
 
     fn show(&self, value: Value) -> String {
         const MAX_SHOWN: usize = 60;
-        value.as_number().map_or_else(|| self.describe(value).chars().take(MAX_SHOWN).collect(), |number| number.to_string())
+        value
+            .as_number()
+            .map_or_else(|| self.describe(value).chars().take(MAX_SHOWN).collect(), |number| number.to_string())
     }
 
     fn wrong_frame(&self, frame: Frame, pc: u32, place: Option<Reg>, rebuilt: &str, value: Value) -> String {

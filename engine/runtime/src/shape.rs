@@ -170,6 +170,9 @@ impl Vm {
         let found =
             roots.as_slice().iter().find(|root| identity(root.class, root.elements) == identity(class, elements));
         found.copied().unwrap_or_else(|| {
+            if class.kind == Kind::Undetectable {
+                self.invalidate(crate::Fact::NothingUndetectable);
+            }
             let root = self.heap.allocate(Shape {
                 prototype,
                 class,
@@ -178,7 +181,7 @@ impl Vm {
                 is_dictionary: false,
                 is_prototype: false,
                 is_global: false,
-is_stable: true.into(),
+                is_stable: true.into(),
                 count: 0.into(),
                 table: None.into(),
                 children: None.into(),

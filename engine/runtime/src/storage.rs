@@ -252,7 +252,7 @@ impl Vm {
         let shape = object.shape();
         if shape.class.lazy {
             let class = Class { lazy: false, ..shape.class };
-self.change_shape(object, self.root_shape(shape.prototype, class, shape.elements));
+            self.change_shape(object, self.root_shape(shape.prototype, class, shape.elements));
             self.define_function_properties(object);
         }
     }

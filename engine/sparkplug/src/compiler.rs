@@ -48,8 +48,19 @@ pub fn compile(function: Gc<Shared>, rewrites: &mut Rewrites) -> BaselineCode {
         labels[target as usize].get_or_insert_with(|| assembler.new_dynamic_label());
     }
     let (deferred, slow_paths) = (Vec::with_capacity(count), Vec::with_capacity(count));
-    let mut compiler =
-        Compiler { assembler, function, bytecode, rewrites, pc: 0, labels, deferred, slow_paths, unwind, proceed, leave };
+    let mut compiler = Compiler {
+        assembler,
+        function,
+        bytecode,
+        rewrites,
+        pc: 0,
+        labels,
+        deferred,
+        slow_paths,
+        unwind,
+        proceed,
+        leave,
+    };
     compiler.prologue();
     let mut offsets = Vec::with_capacity(count + 1);
     for (pc, &instruction) in bytecode.instructions.iter().enumerate() {

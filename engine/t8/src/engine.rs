@@ -62,16 +62,25 @@ impl Engine {
         if probes.is_empty() || !matches!(report.ending, Ending::Completed | Ending::Threw(_) | Ending::Quit(_)) {
             return report;
         }
-        let interpreted = Config { thresholds: Thresholds::default(), check_frames: false, gc_stress: false, ..config.clone() };
-        let ending @ Ending::Assertion { .. } = self.run_once(&interpreted, probes, work).0.ending else { return report };
+        let interpreted =
+            Config { thresholds: Thresholds::default(), check_frames: false, gc_stress: false, ..config.clone() };
+        let ending @ Ending::Assertion { .. } = self.run_once(&interpreted, probes, work).0.ending else {
+            return report;
+        };
         // A wrong result makes a better report than a wrong frame.
         let (expected, _) = self.run_once(&interpreted, Probes::new(), work);
-        let is_hidden = (&expected.output, &expected.ending, expected.digest) == (&report.output, &report.ending, report.digest);
+        let is_hidden =
+            (&expected.output, &expected.ending, expected.digest) == (&report.output, &report.ending, report.digest);
         if is_hidden { Report { ending, ..report } } else { report }
     }
 
     /// Compares the interpreter's frames with `probes`, or else gives those that deopts have recorded.
-    fn run_once(&mut self, config: &Config, probes: Probes, work: &mut dyn FnMut(&mut Vm) -> JsResult<()>) -> (Report, Probes) {
+    fn run_once(
+        &mut self,
+        config: &Config,
+        probes: Probes,
+        work: &mut dyn FnMut(&mut Vm) -> JsResult<()>,
+    ) -> (Report, Probes) {
         let vm = &mut *self.vm;
         let snapshot = self.snapshot.get_or_insert_with(|| vm.snapshot());
         // SAFETY: neither a report nor a probe holds a value, and `vm` says that those taken from it end here.

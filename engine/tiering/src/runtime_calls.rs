@@ -16,6 +16,7 @@ pub fn linkage(vm: &Vm, code: Gc<Code>) -> Linkage {
         code: code.address() as u64,
         function: function.address() as u64,
         realm: function.realm.address() as u64,
+        cards: vm.heap.card_table() as u64,
         parameter_count: function.parameter_count.get(),
         uses_actual_arguments: function.uses_actual_arguments.get(),
         is_osr: code.osr_pc.is_some(),

@@ -39,8 +39,7 @@ pub const TURBOPROP_PASSES: &[Step] = &[UNTAG_PHIS, FOLD_CONSTANTS, NUMBER_VALUE
 /// but is made several times as fast. The program is left with placeholders for its addresses.
 pub fn emit(program: &mut Program, is_hasty: bool) -> Emitted {
     let addresses = reuse::take_addresses(program);
-    let layout = translate::Layout::of(program);
-    let compile = || target::compile(program, &layout, is_hasty);
-    let template = if is_hasty { reuse::cached(program, &layout, compile) } else { compile().into() };
-    stubs::finish(program, &layout, &template, reuse::with_addresses(&template, &addresses))
+    let compile = || target::compile(program, is_hasty);
+    let template = if is_hasty { reuse::cached(program, compile) } else { compile().into() };
+    stubs::finish(program, &template, reuse::with_addresses(&template, &addresses))
 }

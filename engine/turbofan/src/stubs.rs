@@ -5,7 +5,6 @@
 //! The values that an exit needs are in a stack slot already: each is stored there when it is computed.
 
 use crate::target::Template;
-use crate::translate::Layout;
 use t8_code::asm;
 use t8_code::x64::{self, Assembler, DynamicLabel, DynasmApi, RAX, RSI};
 use t8_lowering::{Argument, Emitted, ExitId, Instruction, Program};
@@ -19,7 +18,7 @@ struct Stubs<'a> {
     program: &'a Program,
     /// The size of the function, which the stubs follow.
     start: usize,
-    frame: i32,
+    saved_words: i32,
     leave: DynamicLabel,
 }
 
@@ -50,13 +49,11 @@ impl Stubs<'_> {
     }
 
     fn call(&mut self, target: u64, argument: Argument, exit: Option<ExitId>, resume: usize) {
-        let (linkage, saved_frame) = (self.program.linkage, self.frame);
-        x64::call_preserving(&mut self.assembler, linkage.vm, linkage.preserving_call, target, |assembler, pushed| {
+        let linkage = self.program.linkage;
+        x64::call_preserving(&mut self.assembler, linkage.vm, linkage.preserving_call, target, |assembler| {
             match argument {
                 Argument::Bits(bits) => x64::load_immediate(assembler, RSI, bits),
-                Argument::Frame(offset) => {
-                    asm!(assembler; mov rsi, [rsp + pushed + saved_frame]; add rsi, offset as i32)
-                }
+                Argument::Frame(offset) => asm!(assembler; lea rsi, [r15 + offset as i32]),
             }
         });
         let Some(exit) = exit else { return self.jump_back(resume) };
@@ -73,8 +70,8 @@ impl Stubs<'_> {
         asm!(self.assembler
             ; =>self.leave
             ; mov rdi, QWORD linkage.vm as i64
-            ; mov rsi, [rsp + self.frame]
-            ; lea rcx, [rsp + self.frame + 8]
+            ; mov rsi, r15
+            ; lea rcx, [rsp + self.saved_words + 8]
             ; mov r8, QWORD linkage.code as i64
         );
         x64::call_address(&mut self.assembler, linkage.leave as usize);
@@ -91,17 +88,23 @@ fn prefix(program: &Program, template: &Template) -> (Vec<u8>, usize) {
     if linkage.is_osr {
         return (Vec::new(), 0);
     }
-    let entry = x64::checked_entry(&mut assembler, *stack_extent, template.frame_bytes, linkage.native_stack_limit, linkage.interpret);
+    let entry = x64::checked_entry(
+        &mut assembler,
+        *stack_extent,
+        template.frame_bytes,
+        linkage.native_stack_limit,
+        linkage.interpret,
+    );
     let checks = assembler.finish();
     let padding = checks.len().next_multiple_of(ALIGNMENT) - checks.len();
     ([vec![0xcc; padding], checks].concat(), padding + entry)
 }
 
 /// `bytes` are the template's, with this program's addresses in them.
-pub fn finish(program: &Program, layout: &Layout, template: &Template, mut bytes: Vec<u8>) -> Emitted {
+pub fn finish(program: &Program, template: &Template, mut bytes: Vec<u8>) -> Emitted {
     let mut assembler = Assembler::default();
     let leave = assembler.new_dynamic_label();
-    let mut stubs = Stubs { assembler, program, start: bytes.len(), frame: template.saved_words, leave };
+    let mut stubs = Stubs { assembler, program, start: bytes.len(), saved_words: template.saved_words, leave };
     stubs.leave(template.escape);
     for (index, &(end, position)) in template.guards.iter().enumerate() {
         let distance = (stubs.here() - end) as i32;
@@ -120,7 +123,7 @@ pub fn finish(program: &Program, layout: &Layout, template: &Template, mut bytes
     }
     let (prefix, entry) = prefix(program, template);
     let (start, bytes) = (prefix.len(), [prefix, bytes, stubs.assembler.finish()].concat());
-    let words = |exit| program.exit_vars(exit).iter().filter_map(|var| layout.slots[var.0 as usize]).collect();
+    let words = |exit| program.exit_vars(exit).iter().filter_map(|var| template.slots[var.0 as usize]).collect();
     let exit_words = (0..program.exits.len() as u32).map(|exit| (ExitId(exit), words(ExitId(exit)))).collect();
     let mut sites: Vec<_> =
         template.spans.iter().map(|(span, position)| ((start + span.start) as u32, program.sites[*position])).collect();

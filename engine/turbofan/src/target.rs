@@ -18,9 +18,11 @@ pub struct Template {
     pub guards: Vec<(usize, usize)>,
     /// The block that returns the VM's preserved result. It needs no register to hold anything.
     pub escape: usize,
-    /// From the stack pointer to the word that holds the frame; the values for exits follow it.
+    /// From the stack pointer to the word that holds the caller's `r15`; the values for exits follow it.
     pub saved_words: i32,
     pub frame_bytes: usize,
+    /// As in [`Layout::slots`].
+    pub slots: Vec<Option<u16>>,
 }
 
 /// Cranelift's own optimiser stays off: the passes have done that work, under names that blame can bisect.
@@ -31,6 +33,7 @@ fn target(allocator: &str) -> OwnedTargetIsa {
         ("opt_level", "none"),
         ("enable_verifier", "false"),
         ("unwind_info", "false"),
+        ("enable_pinned_reg", "true"),
         ("regalloc_algorithm", allocator),
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
@@ -58,7 +61,11 @@ fn jump_on_overflow(bytes: &mut [u8]) {
     let nop: &[u8] = match *before {
         _ if jump[1] != 0x85 => return,
         [.., 0x0f, 0x90, set, 0x84, test] if tests_itself(set, test) => &[0x0f, 0x1f, 0x44, 0, 0],
-        [.., 0x40, 0x0f, 0x90, set, 0x40, 0x84, test] | [.., 0x41, 0x0f, 0x90, set, 0x45, 0x84, test] if tests_itself(set, test) => &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+        [.., 0x40, 0x0f, 0x90, set, 0x40, 0x84, test] | [.., 0x41, 0x0f, 0x90, set, 0x45, 0x84, test]
+            if tests_itself(set, test) =>
+        {
+            &[0x0f, 0x1f, 0x80, 0, 0, 0, 0]
+        }
         _ => return,
     };
     let start = before.len() - nop.len();
@@ -66,17 +73,25 @@ fn jump_on_overflow(bytes: &mut [u8]) {
     jump[1] = 0x80;
 }
 
-pub fn compile(program: &Program, layout: &Layout, is_hasty: bool) -> Template {
+pub fn compile(program: &Program, is_hasty: bool) -> Template {
     static TARGETS: [LazyLock<OwnedTargetIsa>; 2] =
         [LazyLock::new(|| target("backtracking")), LazyLock::new(|| target("single_pass"))];
     thread_local!(static CONTEXT: RefCell<Context> = RefCell::new(Context::new()));
     CONTEXT.with_borrow_mut(|context| {
         context.clear();
-        let slot = translate(program, layout, &mut context.func);
-        let code = match context.compile(&**TARGETS[usize::from(is_hasty)], &mut ControlPlane::default()) {
-            Ok(code) => &code.buffer,
-            Err(error) => panic!("Cranelift cannot compile the program: {:?}", error.inner),
-        };
+        let layout = Layout::of(program);
+        let slot = translate(program, &layout, &mut context.func);
+        // `Context::compile` would first run passes that find nothing to do.
+        context.flowgraph();
+        let Context { func, domtree, .. } = context;
+        let compiled = TARGETS[usize::from(is_hasty)].compile_function(
+            func,
+            domtree,
+            &mut Default::default(),
+            false,
+            &mut ControlPlane::default(),
+        );
+        let code = &compiled.expect("Cranelift can compile every program").apply_params(&func.params).buffer;
         assert!(code.relocs().is_empty(), "the code must not depend on its address");
         let mut bytes = code.data().to_vec();
         let located = code.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default());
@@ -97,6 +112,6 @@ pub fn compile(program: &Program, layout: &Layout, is_hasty: bool) -> Template {
         let checked = guards.iter().filter(|guard| matches!(program.instructions[guard.1], Instruction::Checked(..)));
         checked.for_each(|&(end, _)| jump_on_overflow(&mut bytes[..end]));
         let (saved_words, frame_bytes) = (frame.stackslots[slot].offset as i32, frame.frame_to_fp_offset as usize);
-        Template { guards, escape: escape[0].0.start, bytes, spans, saved_words, frame_bytes }
+        Template { guards, escape: escape[0].0.start, bytes, spans, saved_words, frame_bytes, slots: layout.slots }
     })
 }

@@ -1,9 +1,11 @@
 //! From the low-level program to Cranelift's IR.
+//!
+//! The frame is in Cranelift's pinned register, `r15`. As a value that lives everywhere it would be spilled everywhere.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee64;
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, Function, InstBuilder, JumpTableData, MemFlagsData, SigRef, Signature, SourceLoc,
     StackSlot, StackSlotData, StackSlotKind, TrapCode, Type, Value,
@@ -15,10 +17,9 @@ use t8_lowering::{
 };
 use t8_runtime::layout::VM_PRESERVED_RESULT;
 
-/// The function's one stack slot, in words: the frame, the values that exits need, and a helper's list.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// The function's one stack slot, in words: the caller's `r15`, the values that exits need, and a helper's list.
 pub struct Layout {
-    /// For each variable that an exit needs, its word, counted from after the frame.
+    /// For each variable that an exit needs, its word, counted from after the first.
     pub slots: Vec<Option<u16>>,
     scratch: usize,
     words: usize,
@@ -43,8 +44,6 @@ struct Translator<'a> {
     /// By the number of arguments; the first is for a call that preserves every register.
     signatures: [Option<SigRef>; 7],
     slot: StackSlot,
-    frame: Value,
-    is_cold: bool,
 }
 
 const TRAP: TrapCode = TrapCode::unwrap_user(1);
@@ -77,10 +76,11 @@ pub fn translate(program: &Program, layout: &Layout, function: &mut Function) ->
         }
     }
     let cursor = FuncCursor::new(function);
-    let mut this =
-        Translator { program, layout, cursor, values, blocks, signatures: [None; 7], slot, frame, is_cold: false };
+    let mut this = Translator { program, layout, cursor, values, blocks, signatures: [None; 7], slot };
     this.start(entry, false);
-    this.cursor.ins().stack_store(I64, frame, slot, 0);
+    let callers = this.cursor.ins().get_pinned_reg(I64);
+    this.cursor.ins().stack_store(I64, callers, slot, 0);
+    this.cursor.ins().set_pinned_reg(frame);
     // A frame is never null, but Cranelift would drop a block that only the stubs jump to.
     this.branch((frame, false), [this.blocks[0], escape]);
     for (position, instruction) in (0..).zip(&program.instructions) {
@@ -94,7 +94,7 @@ pub fn translate(program: &Program, layout: &Layout, function: &mut Function) ->
     this.start(escape, true);
     let result =
         this.load(Storage::I64, Address { base: Operand::Vm, index: None, shift: 0, offset: VM_PRESERVED_RESULT });
-    this.cursor.ins().return_(&[result]);
+    this.leave(result);
     slot
 }
 
@@ -105,7 +105,12 @@ impl Translator<'_> {
             self.cursor.func.layout.set_cold(block);
         }
         self.cursor.goto_bottom(block);
-        self.is_cold = is_cold;
+    }
+
+    fn leave(&mut self, result: Value) {
+        let callers = self.cursor.ins().stack_load(I64, I64, self.slot, 0);
+        self.cursor.ins().set_pinned_reg(callers);
+        self.cursor.ins().return_(&[result]);
     }
 
     fn block(&self, label: Label) -> Block {
@@ -119,9 +124,7 @@ impl Translator<'_> {
             Operand::Bits(bits) if width == Width::F64 => self.cursor.ins().f64const(Ieee64::with_bits(bits)),
             Operand::Bits(bits) => self.cursor.ins().iconst(type_of(width), bits as i64),
             Operand::Vm => self.cursor.ins().iconst(I64, crate::reuse::VM as i64),
-            // So a rare path puts no pressure on the frame's register.
-            Operand::Frame if self.is_cold => self.cursor.ins().stack_load(I64, I64, self.slot, 0),
-            Operand::Frame => self.frame,
+            Operand::Frame => self.cursor.ins().get_pinned_reg(I64),
         }
     }
 
@@ -199,7 +202,7 @@ impl Translator<'_> {
             }
             Instruction::Return(value) => {
                 let value = self.value(Width::I64, value);
-                self.cursor.ins().return_(&[value]);
+                self.leave(value);
             }
             Instruction::Exit(_) => {
                 // Only a conditional trap has a jump to redirect.
@@ -292,14 +295,26 @@ impl Translator<'_> {
     }
 
     fn store(&mut self, storage: Storage, address: Address, value: Operand) {
-        let value = self.value(storage.width(), value);
-        let value = if storage == Storage::F32 { self.cursor.ins().fdemote(F32, value) } else { value };
-        let (base, offset, flags) = (self.base(address), address.offset, MemFlagsData::trusted());
-        match storage {
-            Storage::U8 | Storage::I8 => self.cursor.ins().istore8(flags, value, base, offset),
-            Storage::U16 | Storage::I16 => self.cursor.ins().istore16(flags, value, base, offset),
-            _ => self.cursor.ins().store(flags, value, base, offset),
+        let narrow = match storage {
+            Storage::U8 | Storage::I8 => Some(I8),
+            Storage::U16 | Storage::I16 => Some(I16),
+            _ => None,
         };
+        let value = match (narrow, value) {
+            (Some(narrow), Operand::Bits(bits)) => {
+                self.cursor.ins().iconst(narrow, bits as i64 & ((1 << narrow.bits()) - 1))
+            }
+            _ => {
+                let whole = self.value(storage.width(), value);
+                match narrow {
+                    Some(narrow) => self.cursor.ins().ireduce(narrow, whole),
+                    None if storage == Storage::F32 => self.cursor.ins().fdemote(F32, whole),
+                    None => whole,
+                }
+            }
+        };
+        let base = self.base(address);
+        self.cursor.ins().store(MemFlagsData::trusted(), value, base, address.offset);
     }
 
     /// A value, and whether the condition holds when that is zero.

@@ -15,7 +15,7 @@ const TWISTS: [(Twist, f64, &[Mode]); 9] = [
     (Twist::EarlyTiers, 1.0, &[Mode::Tiered]),
     (Twist::EarlyTiers, 0.1, &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
     (Twist::FewRegisters, 0.25, &[Mode::Maglev, Mode::MaglevDeopt]),
-    (Twist::AssertTypes, 0.1, &[Mode::Turbofan]),
+    (Twist::AssertTypes, 0.12, &[Mode::Turbofan, Mode::TurbofanDeopt]),
     (Twist::CheckFrames, 0.1, &[Mode::MaglevDeopt]),
     (Twist::CheckFrames, 0.1, &[Mode::TurbofanDeopt]),
     (Twist::FrequentGc, 0.005, &[Mode::Baseline]),

@@ -3,7 +3,7 @@
 use crate::types::{Type, Types};
 use std::sync::LazyLock;
 
-const TABLES: [&str; 7] = [
+const TABLES: [&str; 8] = [
     include_str!("../rules/values.rules"),
     include_str!("../rules/expressions.rules"),
     include_str!("../rules/statements.rules"),
@@ -11,6 +11,7 @@ const TABLES: [&str; 7] = [
     include_str!("../rules/assumptions.rules"),
     include_str!("../rules/language.rules"),
     include_str!("../rules/library.rules"),
+    include_str!("../rules/specialisations.rules"),
 ];
 
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::read);

@@ -32,7 +32,12 @@ impl Builder<'_> {
         let (before, after) = if self.choices.percent(50) { (mild, None) } else { (None, mild) };
         lines.extend(before);
         lines.push(Node::Word("late = true;"));
-        if self.choices.percent(60) {
+        // One at a time: an upset that rightly discards the code would hide another that wrongly does not.
+        for _ in 0..self.choices.one_of(&[0, 0, 1, 1, 2, 3]) {
+            lines.extend(self.rule(Upset, Role::Computed, Place::TOP_LEVEL));
+            lines.push(run(function, 1, arguments.clone()));
+        }
+        if self.choices.percent(30) {
             self.upset(lines);
         }
         lines.push(run(function, 2, arguments));

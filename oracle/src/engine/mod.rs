@@ -33,6 +33,12 @@ pub trait Engine: Sync {
     /// Runs `program` in a fresh realm. An error is a fault of the machinery, never of the program.
     fn run(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run>;
 
+    /// A short program under each of `setups` in one go, if the engine can save time by that. Those that it
+    /// gives no run for are run one by one.
+    fn run_together(&self, _program: &Program, _setups: &[Setup]) -> Result<Vec<Run>> {
+        Ok(Vec::new())
+    }
+
     /// What [`Setup::off`] may hold in this mode, in the order of the pipeline.
     fn switches(&self, mode: Mode) -> Vec<String>;
 

@@ -24,12 +24,12 @@ const EARLY_HEATS: u64 = 24;
 const GC_GAP: u64 = 24;
 const SCRIPT_HEAP_BYTES: usize = 128 << 20;
 
-/// One line to a worker. It answers with an [`Answer`] on one line.
+/// One line to a worker. It answers on one line, with an [`Answer`] for each config.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     /// `None` repeats the last program, which is already parsed.
     pub program: Option<Program>,
-    pub config: Config,
+    pub configs: Vec<Config>,
 }
 
 /// A report, or a syntax error as it is shown to a user.
@@ -69,32 +69,47 @@ impl T8 {
     pub fn record(&self, program: &Program, setup: &Setup) -> Result<Run> {
         let mut config = self.config(program, setup)?;
         config.trace.record = true;
-        self.ask(program, setup, config, Way::Quick)
+        self.ask_one(program, setup, config, Way::Quick)
     }
 
-    fn ask(&self, program: &Program, setup: &Setup, config: Config, way: Way) -> Result<Run> {
+    fn ask_one(&self, program: &Program, setup: &Setup, config: Config, way: Way) -> Result<Run> {
+        let runs = self.ask(program, std::slice::from_ref(setup), vec![config], way)?;
+        Ok(runs.map_or_else(Run::ended, |mut runs| runs.remove(0)))
+    }
+
+    /// A run for each setup, all within the first one's time, or else how the worker ended.
+    fn ask(
+        &self,
+        program: &Program,
+        setups: &[Setup],
+        configs: Vec<Config>,
+        way: Way,
+    ) -> Result<Result<Vec<Run>, Ending>> {
         let mut worker = if way == Way::Fresh { Worker::start(&self.worker)? } else { self.pool.take(&self.worker)? };
         let origin = program.origin.as_ref().map_or(&[][..], |path| path.as_os_str().as_encoded_bytes());
         let hash = Some(xxh3_64_with_seed(program.source.as_bytes(), xxh3_64(origin) ^ program.loading as u64));
         let is_new = std::mem::replace(&mut worker.holds, hash) != hash || program.loading == Loading::Module;
-        let request = Request { program: is_new.then(|| program.clone()), config };
-        let mut line = serde_json::to_vec(&request)?;
+        let mut line = serde_json::to_vec(&Request { program: is_new.then(|| program.clone()), configs })?;
         line.push(b'\n');
         let start = Instant::now();
-        let time = setup.budget.time().saturating_add(PATIENCE);
+        let time = setups.first().map_or(PATIENCE, |setup| setup.budget.time().saturating_add(PATIENCE));
         let stop = worker.process.exchange(&line, time, |answer| answer.ends_with(b"\n"))?;
         if stop != Stop::Answered {
-            return Ok(Run::ended(worker.process.failure(&stop)));
+            return Ok(Err(worker.process.failure(&stop)));
         }
-        let answer = serde_json::from_slice(&worker.process.stdout).context("t8's worker gave a garbled answer")?;
+        let answers = serde_json::from_slice(&worker.process.stdout).context("t8's worker gave a garbled answer")?;
         if way != Way::Fresh {
             self.pool.put_back(worker);
         }
-        Ok(to_run(answer, setup.mode, start.elapsed()))
+        Ok(Ok(to_runs(answers, setups, start.elapsed())))
     }
 
-    /// What t8 is told, for a run under `setup`.
-    pub fn config(&self, program: &Program, setup: &Setup) -> Result<Config> {
+    /// What t8 is told, for a run under each of `setups`.
+    pub fn configs(&self, program: &Program, setups: &[Setup]) -> Result<Vec<Config>> {
+        setups.iter().map(|setup| self.config(program, setup)).collect()
+    }
+
+    fn config(&self, program: &Program, setup: &Setup) -> Result<Config> {
         let rule = |name: &String| name.parse::<Rule>().map_err(anyhow::Error::msg);
         let mut config = Config::new(setup.mode);
         config.deterministic = true;
@@ -143,7 +158,20 @@ impl Engine for T8 {
     }
 
     fn run(&self, program: &Program, setup: &Setup, way: Way) -> Result<Run> {
-        self.ask(program, setup, self.config(program, setup)?, way)
+        self.ask_one(program, setup, self.config(program, setup)?, way)
+    }
+
+    fn run_together(&self, program: &Program, setups: &[Setup]) -> Result<Vec<Run>> {
+        let crash = match self.ask(program, setups, self.configs(program, setups)?, Way::Quick)? {
+            Err(crash @ Ending::Crashed { .. }) => crash,
+            answered => return Ok(answered.unwrap_or_default()),
+        };
+        let mut runs: Vec<_> = setups.iter().map(|setup| self.run(program, setup, Way::Quick)).collect::<Result<_>>()?;
+        // A crash that does not come back is a finding too, although its mode is then only a guess.
+        if !runs.iter().any(|run| matches!(run.seen.ending, Ending::Crashed { .. })) && runs.pop().is_some() {
+            runs.push(Run::ended(crash));
+        }
+        Ok(runs)
     }
 
     fn switches(&self, mode: Mode) -> Vec<String> {
@@ -162,8 +190,12 @@ impl Engine for T8 {
     }
 }
 
-/// What the oracle makes of an answer.
-pub fn to_run(answer: Answer, mode: Mode, elapsed: Duration) -> Run {
+/// What the oracle makes of the answers to a request, which took `elapsed` in all.
+pub fn to_runs(answers: Vec<Answer>, setups: &[Setup], elapsed: Duration) -> Vec<Run> {
+    answers.into_iter().zip(setups).map(|(answer, setup)| to_run(answer, setup.mode, elapsed)).collect()
+}
+
+fn to_run(answer: Answer, mode: Mode, elapsed: Duration) -> Run {
     use t8_config::Ending as Ended;
     let report = match answer {
         Ok(report) => report,

@@ -39,9 +39,9 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 use t8::runtime::Vm;
-use t8::{Source, SyntaxError, host};
+use t8::{Config, Source, SyntaxError, host};
 use t8_bytecode_generator::{Options, compile_module};
-use tierdiff_oracle::engine::t8::{Answer, Request, T8, to_run};
+use tierdiff_oracle::engine::t8::{Answer, Request, T8, to_runs};
 use tierdiff_oracle::engine::{CommandLine, Engine, Info};
 use tierdiff_oracle::program::{Loading, Program};
 use tierdiff_oracle::run::{Run, Setup, Way};
@@ -62,10 +62,14 @@ impl Runner {
         Runner { engine: t8::Engine::new(), program: Program::script(""), parsed: [None, None] }
     }
 
-    fn answer(&mut self, Request { program, config }: Request) -> Answer {
+    fn answer(&mut self, Request { program, configs }: Request) -> Vec<Answer> {
         if let Some(program) = program {
             (self.program, self.parsed) = (program, [None, None]);
         }
+        configs.iter().map(|config| self.run(config)).collect()
+    }
+
+    fn run(&mut self, config: &Config) -> Answer {
         // One name for all, since a stack trace shows it and a repro must print what its original did.
         const NAME: &str = "program.js";
         let Program { source, loading, origin } = &self.program;
@@ -77,7 +81,7 @@ impl Runner {
                 let (position, (line, column)) = (error.position, module.line_and_column(error.position));
                 return Err(with_caret(&self.program, &SyntaxError { message: error.message, position, line, column }));
             }
-            return Ok(self.engine.run_with(&config, &mut |vm| {
+            return Ok(self.engine.run_with(config, &mut |vm| {
                 install_host(vm);
                 host::run_module(vm, &module)
             }));
@@ -85,11 +89,11 @@ impl Runner {
         let script = match &mut self.parsed[usize::from(config.lazy)] {
             Some(script) => script,
             slot => slot
-                .insert(t8::Program::parse(NAME, source, &config).map_err(|error| with_caret(&self.program, &error))?),
+                .insert(t8::Program::parse(NAME, source, config).map_err(|error| with_caret(&self.program, &error))?),
         };
         Ok(match loading {
-            Loading::Script => self.engine.run(script, &config),
-            _ => self.engine.run_with(&config, &mut |vm| {
+            Loading::Script => self.engine.run(script, config),
+            _ => self.engine.run_with(config, &mut |vm| {
                 install_host(vm);
                 t8::Engine::evaluate(vm, script).and_then(|_| host::run_event_loop(vm))
             }),
@@ -139,7 +143,7 @@ pub struct InProcess {
 
 struct Link {
     requests: Sender<Request>,
-    answers: Receiver<Answer>,
+    answers: Receiver<Vec<Answer>>,
     last: Option<Program>,
 }
 
@@ -165,12 +169,16 @@ impl Engine for InProcess {
     }
 
     fn run(&self, program: &Program, setup: &Setup, _: Way) -> Result<Run> {
+        Ok(self.run_together(program, std::slice::from_ref(setup))?.remove(0))
+    }
+
+    fn run_together(&self, program: &Program, setups: &[Setup]) -> Result<Vec<Run>> {
         let start = Instant::now();
         let mut link = self.thread.lock().expect("no thread panics here");
         let new = (link.last.as_ref() != Some(program)).then(|| link.last.insert(program.clone()).clone());
-        let sent = link.requests.send(Request { program: new, config: self.t8.config(program, setup)? });
-        let answer = sent.ok().and_then(|()| link.answers.recv().ok()).context("t8's thread has ended")?;
-        Ok(to_run(answer, setup.mode, start.elapsed()))
+        let sent = link.requests.send(Request { program: new, configs: self.t8.configs(program, setups)? });
+        let answers = sent.ok().and_then(|()| link.answers.recv().ok()).context("t8's thread has ended")?;
+        Ok(to_runs(answers, setups, start.elapsed()))
     }
 
     fn switches(&self, mode: Mode) -> Vec<String> {

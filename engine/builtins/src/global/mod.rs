@@ -22,6 +22,13 @@ pub fn install(vm: &Vm) {
             Ok(number_prefix::decimal(&first_word(vm, string)).into())
         })
         .method("parseInt", 2, |vm, args| {
+            // Such a number is written without an exponent.
+            let is_plain = |number: &f64| *number == 0.0 || (1e-6..1e21).contains(&number.abs());
+            if let Some(number) =
+                args.get(0).as_number().filter(|number| vm.config.fast_paths && args.len() == 1 && is_plain(number))
+            {
+                return Ok((number + 0.0).trunc().into());
+            }
             let (string, radix) = (charged_string(vm, args.get(0))?, vm.to_int32(args.get(1))?);
             Ok(number_prefix::integer(&first_word(vm, string), radix).into())
         })
