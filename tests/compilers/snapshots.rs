@@ -11,6 +11,8 @@ fn each_pass_gives_its_snapshot() {
         for (pass, text) in scripts("tests/compilers/passes") {
             let mut config = config(Mode::Turbofan);
             config.trace.record = true;
+            // The typer changes nothing, so its snapshot shows the checks of what it claims.
+            config.assert_types = pass == "typer";
             let mut events = run(engine, &text, &config).events.into_iter();
             let Some(Happening::Compiled { stages, .. }) =
                 events.find(|event| event.function == "f").map(|event| event.what)

@@ -2,6 +2,7 @@
 
 pub mod artifact;
 mod corpus;
+mod culprits;
 mod plan;
 mod seeds;
 mod yields;
@@ -10,6 +11,7 @@ pub use plan::{Plan, dialect_of};
 
 use anyhow::Result;
 use corpus::Corpus;
+use culprits::Culprits;
 use rand::RngExt;
 use seeds::Seeds;
 use std::path::PathBuf;
@@ -36,6 +38,8 @@ const TIMELINE_POINTS: usize = 240;
 /// The share of programs that are mutants of the corpus, and of the user's seeds, where there are any.
 const CORPUS_SHARE: f64 = 0.3;
 const SEED_SHARE: f64 = 0.4;
+/// The share of the programs with a rested rule that are run all the same, since the rule may show a second bug.
+const RESTED_SHARE: f64 = 0.05;
 /// A mutant of a seed may well not end.
 const SEED_BUDGET: Budget = Budget { milliseconds: 1000, fuel: Some(100_000) };
 
@@ -69,6 +73,7 @@ struct State {
     corpus: Option<Corpus>,
     seeds: Seeds,
     yields: Mutex<Yields>,
+    culprits: Mutex<Culprits>,
     summary: Mutex<Summary>,
     next: AtomicU64,
     stop: AtomicBool,
@@ -78,6 +83,10 @@ struct State {
 impl State {
     fn yields(&self) -> MutexGuard<'_, Yields> {
         self.yields.lock().expect("no thread panics here")
+    }
+
+    fn culprits(&self) -> MutexGuard<'_, Culprits> {
+        self.culprits.lock().expect("no thread panics here")
     }
 
     fn summary(&self) -> MutexGuard<'_, Summary> {
@@ -94,6 +103,7 @@ impl Campaign<'_> {
             seeds: self.seeds.as_deref().map(|folder| Seeds::read(folder, watcher)).transpose()?.unwrap_or_default(),
             summary: Mutex::new(Summary::new(self.engine.info().identity.clone(), Some(self.seed))),
             yields: Mutex::new(Yields::new()),
+            culprits: Mutex::new(Culprits::new()),
             next: AtomicU64::new(0),
             stop: AtomicBool::new(false),
             start: Instant::now(),
@@ -163,7 +173,13 @@ impl Campaign<'_> {
 
     fn try_program(&self, state: &State, turn: u64, index: u64, watcher: &dyn Watcher) -> Result<()> {
         let mut rng = rng_for(self.seed, index);
-        let (program, origin) = choose(state, turn, &mut rng);
+        let (program, origin) = loop {
+            let (program, origin) = choose(state, turn, &mut rng);
+            let is_rested = origin.as_ref().is_some_and(|origin| state.culprits().has_rested(&origin.rules));
+            if !is_rested || rng.random_bool(RESTED_SHARE) {
+                break (program, origin);
+            }
+        };
         let mut setups = self.plan.setups(index, &mut rng);
         if origin.is_none() {
             setups.iter_mut().for_each(|setup| setup.budget = SEED_BUDGET);
@@ -174,6 +190,9 @@ impl Campaign<'_> {
             && let Some(sweep) = self.plan.sweep(self.engine, &program, &setups, &mut rng)?
         {
             comparison.verdict = compare(self.engine, &program, &sweep)?.verdict;
+        }
+        if let Some(origin) = origin.as_ref().filter(|_| !self.engine.info().exact) {
+            state.culprits().count(&origin.rules, matches!(comparison.verdict, Verdict::Different(_)));
         }
         let is_valid =
             comparison.ending == Ending::Completed && !matches!(comparison.verdict, Verdict::Inconclusive(..));
@@ -186,7 +205,7 @@ impl Campaign<'_> {
             _ => false,
         };
         if let Some(origin) = origin.filter(|_| state.corpus.is_some()) {
-            state.yields().count(&origin.program.rules(), is_valid, has_paid);
+            state.yields().count(&origin.rules, is_valid, has_paid);
         }
         Ok(())
     }
@@ -195,7 +214,7 @@ impl Campaign<'_> {
 /// What a generated program was made from.
 struct Origin {
     input: Vec<u8>,
-    program: tierdiff_generator::Program,
+    rules: Vec<usize>,
 }
 
 /// The next program: a mutant of a seed, a stored input, a mutant of one, or a fresh one.
@@ -219,5 +238,5 @@ fn choose(state: &State, turn: u64, rng: &mut impl rand::Rng) -> (Program, Optio
     }
     let program = generate(&input, &state.dialect);
     input.truncate(program.bytes_used);
-    (Program::script(program.source()), Some(Origin { input, program }))
+    (Program::script(program.source()), Some(Origin { input, rules: program.rules() }))
 }

@@ -166,7 +166,8 @@ impl Engine for T8 {
             Err(crash @ Ending::Crashed { .. }) => crash,
             answered => return Ok(answered.unwrap_or_default()),
         };
-        let mut runs: Vec<_> = setups.iter().map(|setup| self.run(program, setup, Way::Quick)).collect::<Result<_>>()?;
+        let mut runs: Vec<_> =
+            setups.iter().map(|setup| self.run(program, setup, Way::Quick)).collect::<Result<_>>()?;
         // A crash that does not come back is a finding too, although its mode is then only a guess.
         if !runs.iter().any(|run| matches!(run.seen.ending, Ending::Crashed { .. })) && runs.pop().is_some() {
             runs.push(Run::ended(crash));

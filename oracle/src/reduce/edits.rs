@@ -121,6 +121,17 @@ pub fn simplify(shape: &Shape, source: &str) -> Vec<Edit> {
     edits
 }
 
+/// Reads an element where a method is called, since any method would show that its receiver is missing.
+pub fn drop_methods(shape: &Shape, source: &str) -> Vec<Edit> {
+    let receiver = |call: &Call| {
+        let callee = shape.nodes.iter().find(|node| node.span == call.callee)?;
+        let receiver = shape.nodes[*callee.children.first()?].span;
+        source[Span::new(receiver.end, call.callee.end)].trim_start_matches(')').starts_with('.').then_some(receiver)
+    };
+    let read = |call: &Call| Some(replace(call.span, [Text("("), Source(receiver(call)?), Text(")[0]")]));
+    shape.calls.iter().filter_map(read).collect()
+}
+
 /// Puts a short edge value in the place of an expression that only serves to compute one.
 pub fn simplify_to_edges(shape: &Shape, _: &str) -> Vec<Edit> {
     let nodes = shape.nodes.iter().filter(|node| is_value(shape, node) && node.span.size() > 4);

@@ -27,7 +27,7 @@ type Pass = fn(&Shape, &str) -> Vec<Edit>;
 /// Passes that are worth their tries on a program of any size.
 const COARSE: [Pass; 3] = [edits::unwrap, edits::remove_optional, edits::simplify];
 /// Passes that take time in proportion to the square of the program, and wait until it is [`SMALL_BYTES`].
-const FINE: [Pass; 7] = [
+const FINE: [Pass; 8] = [
     inline::descriptions,
     inline::parameters,
     inline::variables,
@@ -35,6 +35,7 @@ const FINE: [Pass; 7] = [
     inline::iterations,
     edits::return_early,
     edits::print_directly,
+    edits::drop_methods,
 ];
 /// Below this size an edit may leave no name unbound. Above it, most such names are in code that never runs.
 const SMALL_BYTES: usize = 20_000;

@@ -1,0 +1,78 @@
+//! The generator's rules that keep showing a bug. In an outside engine only a slow reduction tells one bug from
+//! another, so a campaign rests these rules, and spends the time on bugs that it has not met.
+
+use tierdiff_generator::templates;
+
+/// A rule in more programs than this is too useful to rest.
+const COMMON_SHARE: f64 = 0.1;
+/// A rule is rested once it is this unlikely to have been in so many differences by chance.
+const CHANCE: f64 = 1e-4;
+const LEAST_DIFFERENCES: u32 = 3;
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    programs: u64,
+    differences: u32,
+    is_rested: bool,
+}
+
+pub struct Culprits {
+    rules: Vec<Counts>,
+    all: Counts,
+}
+
+impl Culprits {
+    pub fn new() -> Culprits {
+        Culprits { rules: vec![Counts::default(); templates().len()], all: Counts::default() }
+    }
+
+    pub fn has_rested(&self, rules: &[usize]) -> bool {
+        rules.iter().any(|&rule| self.rules[rule].is_rested)
+    }
+
+    /// Counts one program under each of its `rules`.
+    pub fn count(&mut self, rules: &[usize], differs: bool) {
+        // A difference that has its culprit says nothing against the program's other rules.
+        let is_unexplained = differs && !self.has_rested(rules);
+        let add = |counts: &mut Counts| {
+            counts.programs += 1;
+            counts.differences += u32::from(is_unexplained);
+        };
+        add(&mut self.all);
+        rules.iter().for_each(|&rule| add(&mut self.rules[rule]));
+        if !is_unexplained {
+            return;
+        }
+        let chances = rules.iter().filter_map(|&rule| Some((self.chance(self.rules[rule])?, rule)));
+        if let Some((_, rule)) = chances.filter(|&(chance, _)| chance < CHANCE).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            self.rules[rule].is_rested = true;
+        }
+    }
+
+    /// A bound on the chance that an innocent rule is in this many differences: `expected ^ n / n!`.
+    fn chance(&self, rule: Counts) -> Option<f64> {
+        let share = rule.programs as f64 / self.all.programs as f64;
+        let expected = share * f64::from(self.all.differences);
+        (rule.differences >= LEAST_DIFFERENCES && share <= COMMON_SHARE)
+            .then(|| (1..=rule.differences).map(|n| expected / f64::from(n)).product())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::RngExt;
+    use tierdiff_generator::rng_for;
+
+    #[test]
+    fn only_the_rule_behind_the_differences_is_rested() {
+        const GUILTY: usize = 7;
+        let (mut culprits, mut rng) = (Culprits::new(), rng_for(1, 0));
+        for _ in 0..5000 {
+            let rules: Vec<usize> = (0..200).filter(|&rule| rule == 0 || rng.random_bool(0.02)).collect();
+            culprits.count(&rules, rules.contains(&GUILTY) && rng.random_bool(0.3));
+        }
+        let rested: Vec<usize> = (0..200).filter(|&rule| culprits.has_rested(&[rule])).collect();
+        assert_eq!(rested, [GUILTY]);
+    }
+}
