@@ -4,7 +4,7 @@
 
 use tierdiff_fuzz::Input;
 
-libfuzzer_sys::fuzz_target!(|input: Input| tierdiff_fuzz::compare_tiers(&input));
+libfuzzer_sys::fuzz_target!(init: tierdiff_fuzz::choose_schedule(), |input: Input| tierdiff_fuzz::compare_tiers(&input));
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     tierdiff_fuzz::mutate(data, size, most, seed)

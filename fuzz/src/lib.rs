@@ -7,6 +7,8 @@ mod signature;
 pub use parsers::check_laws;
 
 use arbitrary::{Arbitrary, Unstructured};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::sync::LazyLock;
 use tierdiff_campaign::artifact;
 use tierdiff_generator::{fresh_input, rng_for};
@@ -41,6 +43,16 @@ impl<'a> Arbitrary<'a> for Input<'a> {
 impl std::fmt::Debug for Input<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&artifact::source(self.0))
+    }
+}
+
+/// Starts over with `-entropic=0`, unless the user has chosen. An engine has so many rare features that libFuzzer's
+/// default schedule spends most of the time on ranking them, and a target cannot set a flag in any other way.
+pub fn choose_schedule() {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    if !arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(b"-entropic=")) {
+        let error = Command::new(&arguments[0]).arg("-entropic=0").args(&arguments[1..]).exec();
+        panic!("cannot start {} again: {error}", arguments[0].display());
     }
 }
 

@@ -41,7 +41,7 @@ impl Workup<'_> {
         }
         let start = confirmed.as_ref().unwrap_or(difference);
         let first = if start.failing == difference.failing { first } else { blame(engine, start)? };
-        let reduce = |way| self.reduce(start, &first, way, progress);
+        let reduce = |way| self.reduce(start, &first, way, confirmed.is_some(), progress);
         let mut best = reduce(Way::Quick)?;
         match self.confirm(&best.difference)? {
             Some(alone) => best.difference = alone,
@@ -73,13 +73,15 @@ impl Workup<'_> {
         start: &Difference,
         blame: &Blame,
         way: Way,
+        is_confirmed: bool,
         progress: &(dyn Fn(&str) + Sync),
     ) -> Result<Specimen> {
-        let (bug, specimen) = Bug::of(self.engine, self.referee, start, blame, way)?;
+        let (mut bug, specimen) = Bug::of(self.engine, self.referee, start, blame, way)?;
+        bug.must_show_alone = is_confirmed && way == Way::Quick;
         let reduction = reduce(&bug, specimen, progress)?;
         let Some((other, deeper)) = self.deeper_cause(&reduction)? else { return Ok(reduction.best) };
         let plain = untwisted(self.engine, &other, &deeper)?;
-        self.reduce(plain.as_ref().unwrap_or(&other), &deeper, way, progress)
+        self.reduce(plain.as_ref().unwrap_or(&other), &deeper, way, is_confirmed, progress)
     }
 
     /// Bisection blames the last rule that a failure needs, which may only have uncovered an earlier rule's mistake.

@@ -19,8 +19,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
-use tierdiff_generator::{Dialect, fresh_input, generate, mutate, rng_for};
-use tierdiff_oracle::compare::{Verdict, compare};
+use tierdiff_generator::{Dialect, Program as Generated, fresh_input, generate, mutate, rng_for};
+use tierdiff_oracle::compare::{Difference, Verdict, compare};
 use tierdiff_oracle::engine::{Engine, Spec};
 use tierdiff_oracle::finding::Finding;
 use tierdiff_oracle::interrupt;
@@ -38,8 +38,6 @@ const TIMELINE_POINTS: usize = 240;
 /// The share of programs that are mutants of the corpus, and of the user's seeds, where there are any.
 const CORPUS_SHARE: f64 = 0.3;
 const SEED_SHARE: f64 = 0.4;
-/// The share of the programs with a rested rule that are run all the same, since the rule may show a second bug.
-const RESTED_SHARE: f64 = 0.05;
 /// A mutant of a seed may well not end.
 const SEED_BUDGET: Budget = Budget { milliseconds: 1000, fuel: Some(100_000) };
 
@@ -103,7 +101,7 @@ impl Campaign<'_> {
             seeds: self.seeds.as_deref().map(|folder| Seeds::read(folder, watcher)).transpose()?.unwrap_or_default(),
             summary: Mutex::new(Summary::new(self.engine.info().identity.clone(), Some(self.seed))),
             yields: Mutex::new(Yields::new()),
-            culprits: Mutex::new(Culprits::new()),
+            culprits: Mutex::default(),
             next: AtomicU64::new(0),
             stop: AtomicBool::new(false),
             start: Instant::now(),
@@ -162,9 +160,7 @@ impl Campaign<'_> {
             let turn = state.next.fetch_add(1, Ordering::Relaxed);
             // Shards share one sequence of programs, so together they do what one run would.
             let index = turn * self.shard.1 + self.shard.0;
-            let is_over = self.programs.is_some_and(|programs| index >= programs)
-                || self.time.is_some_and(|time| state.start.elapsed() >= time);
-            if is_over || state.stop.load(Ordering::Relaxed) || interrupt::requested() {
+            if self.programs.is_some_and(|programs| index >= programs) || self.is_over(state) {
                 return Ok(());
             }
             self.try_program(state, turn, index, watcher)?;
@@ -173,13 +169,7 @@ impl Campaign<'_> {
 
     fn try_program(&self, state: &State, turn: u64, index: u64, watcher: &dyn Watcher) -> Result<()> {
         let mut rng = rng_for(self.seed, index);
-        let (program, origin) = loop {
-            let (program, origin) = choose(state, turn, &mut rng);
-            let is_rested = origin.as_ref().is_some_and(|origin| state.culprits().has_rested(&origin.rules));
-            if !is_rested || rng.random_bool(RESTED_SHARE) {
-                break (program, origin);
-            }
-        };
+        let (program, origin) = choose(state, turn, &mut rng);
         let mut setups = self.plan.setups(index, &mut rng);
         if origin.is_none() {
             setups.iter_mut().for_each(|setup| setup.budget = SEED_BUDGET);
@@ -191,30 +181,72 @@ impl Campaign<'_> {
         {
             comparison.verdict = compare(self.engine, &program, &sweep)?.verdict;
         }
-        if let Some(origin) = origin.as_ref().filter(|_| !self.engine.info().exact) {
-            state.culprits().count(&origin.rules, matches!(comparison.verdict, Verdict::Different(_)));
-        }
         let is_valid =
             comparison.ending == Ending::Completed && !matches!(comparison.verdict, Verdict::Inconclusive(..));
+        let generated = origin.as_ref().map(|origin| &origin.program);
         let has_paid = match (comparison.verdict, &state.corpus, &origin) {
             (Verdict::Different(difference), _, _) => {
                 state.stop.fetch_or(self.fail_fast, Ordering::Relaxed);
-                self.triage.record(&difference, self.store)?.inspect(|finding| watcher.found(finding)).is_some()
+                self.record(state, &difference, generated, watcher)?
             }
-            (Verdict::Consistent, Some(corpus), Some(origin)) => corpus.offer(&origin.input, &comparison.features)?,
+            (Verdict::Consistent, corpus, Some(origin)) => {
+                self.tally(state, &origin.program, false);
+                corpus.as_ref().map_or(Ok(false), |corpus| corpus.offer(&origin.input, &comparison.features))?
+            }
             _ => false,
         };
-        if let Some(origin) = origin.filter(|_| state.corpus.is_some()) {
-            state.yields().count(&origin.rules, is_valid, has_paid);
+        if let Some(program) = generated.filter(|_| state.corpus.is_some()) {
+            state.yields().count(&program.rules(), is_valid, has_paid);
         }
         Ok(())
+    }
+
+    /// Records each drill that differs alone, so that a common bug hides no rare one, or else the whole program.
+    /// Returns whether that gave a new finding.
+    fn record(
+        &self,
+        state: &State,
+        whole: &Difference,
+        generated: Option<&Generated>,
+        watcher: &dyn Watcher,
+    ) -> Result<bool> {
+        let record = |difference: &Difference| -> Result<bool> {
+            Ok(self.triage.record(difference, self.store)?.inspect(|finding| watcher.found(finding)).is_some())
+        };
+        let (setups, mut is_new) = ([whole.base.clone(), whole.failing.clone()], None);
+        for drill in generated.into_iter().flat_map(Generated::drills) {
+            if is_new.is_some() && self.is_over(state) {
+                break;
+            }
+            let verdict = compare(self.engine, &Program::script(drill.source()), &setups)?.verdict;
+            self.tally(state, &drill, matches!(verdict, Verdict::Different(_)));
+            if let Verdict::Different(difference) = verdict {
+                is_new = is_new.max(Some(record(&difference)?));
+            }
+        }
+        if let Some(program) = generated.filter(|program| program.drills().len() == 0) {
+            self.tally(state, program, true);
+        }
+        is_new.map_or_else(|| record(whole), Ok)
+    }
+
+    /// In t8, blame tells bugs apart at once, so no rule needs a rest.
+    fn tally(&self, state: &State, program: &Generated, differs: bool) {
+        if !self.engine.info().exact {
+            state.culprits().count(program, differs);
+        }
+    }
+
+    fn is_over(&self, state: &State) -> bool {
+        let is_late = self.time.is_some_and(|time| state.start.elapsed() >= time);
+        is_late || state.stop.load(Ordering::Relaxed) || interrupt::requested()
     }
 }
 
 /// What a generated program was made from.
 struct Origin {
     input: Vec<u8>,
-    rules: Vec<usize>,
+    program: Generated,
 }
 
 /// The next program: a mutant of a seed, a stored input, a mutant of one, or a fresh one.
@@ -237,6 +269,8 @@ fn choose(state: &State, turn: u64, rng: &mut impl rand::Rng) -> (Program, Optio
         }
     }
     let program = generate(&input, &state.dialect);
+    let admitted = state.culprits().admit(program, rng);
+    let Some(program) = admitted else { return choose(state, turn, rng) };
     input.truncate(program.bytes_used);
-    (Program::script(program.source()), Some(Origin { input, rules: program.rules() }))
+    (Program::script(program.source()), Some(Origin { input, program }))
 }

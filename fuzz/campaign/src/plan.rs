@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
-use tierdiff_generator::Dialect;
+use tierdiff_generator::{Dialect, Drills};
 use tierdiff_oracle::engine::{Engine, Info, MAIN_MODES, Spec, is_compiled};
 use tierdiff_oracle::program::Program;
 use tierdiff_oracle::run::{Budget, Setup, Twist, Way};
@@ -120,6 +120,7 @@ pub fn dialect_of(engine: &dyn Engine, spec: &Spec) -> Result<Dialect> {
         one_engine: spec.against.is_none(),
         approximate: info.exact,
         costly_realm_changes: !info.exact,
+        drills: if info.exact { Drills::SHORT } else { Drills::LONG },
         missing,
     })
 }

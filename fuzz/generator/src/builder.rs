@@ -376,6 +376,8 @@ impl<'a> Builder<'a> {
             }
             Hole::Name => self.fresh_name('t'),
             Hole::OneOf(ref options) => Node::Word(self.choices.one_of(options)),
+            // Engines count the work that a function does, and a drill does little.
+            Hole::Warm => Node::text(2 * self.dialect.warm_up),
             Hole::Trips => {
                 // A long loop is compiled while it runs.
                 let long = place.runs == 1 && self.choices.percent(8);

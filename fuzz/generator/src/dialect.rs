@@ -14,14 +14,36 @@ pub struct Dialect {
     pub approximate: bool,
     /// Changing a built-in prototype costs the engine its process, so it is done seldom.
     pub costly_realm_changes: bool,
+    pub drills: Drills,
     /// The probes that failed.
     pub missing: BTreeSet<&'static str>,
+}
+
+/// The share of programs that are a row of tiny functions, and how many of those each has.
+#[derive(Clone, Copy, Debug)]
+pub struct Drills {
+    pub percent: u32,
+    pub count: u32,
+}
+
+impl Drills {
+    /// For an engine that starts a program at once.
+    pub const SHORT: Drills = Drills { percent: 18, count: 5 };
+    /// For one in which a new realm costs more than many compilations.
+    pub const LONG: Drills = Drills { percent: 25, count: 40 };
 }
 
 impl Default for Dialect {
     fn default() -> Dialect {
         let missing = Dialect::probes().into_iter().filter(|probe| probe.ends_with("// recent")).collect();
-        Dialect { warm_up: 5, one_engine: false, approximate: false, costly_realm_changes: false, missing }
+        Dialect {
+            warm_up: 5,
+            one_engine: false,
+            approximate: false,
+            costly_realm_changes: false,
+            drills: Drills::SHORT,
+            missing,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::types::{Type, Types};
 use std::sync::LazyLock;
 
-const TABLES: [&str; 8] = [
+const TABLES: [&str; 9] = [
     include_str!("../rules/values.rules"),
     include_str!("../rules/expressions.rules"),
     include_str!("../rules/statements.rules"),
@@ -12,6 +12,7 @@ const TABLES: [&str; 8] = [
     include_str!("../rules/language.rules"),
     include_str!("../rules/library.rules"),
     include_str!("../rules/specialisations.rules"),
+    include_str!("../rules/drills.rules"),
 ];
 
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::read);
@@ -114,6 +115,8 @@ pub enum Hole {
         repeated: bool,
     },
     Trips,
+    /// How many calls bring a drill to the top tier.
+    Warm,
     /// A value of the type that the enclosing function returns.
     Result,
 }
@@ -219,6 +222,7 @@ fn piece(chunk: &mut &'static str) -> Option<Piece> {
         (None, "Stmts") => Hole::Statements { braces: false, repeated: false },
         (None, "Repeated") => Hole::Statements { braces: false, repeated: true },
         (None, "Trips") => Hole::Trips,
+        (None, "Warm") => Hole::Warm,
         (None, "Result") => Hole::Result,
         (None, _) => Hole::Value(Type::named(word)?),
         (Some(sigil), _) => {

@@ -6,6 +6,7 @@
 mod builder;
 mod choices;
 mod dialect;
+mod drills;
 mod grammar;
 mod menu;
 mod mutate;
@@ -15,7 +16,7 @@ mod scope;
 mod tree;
 mod types;
 
-pub use dialect::Dialect;
+pub use dialect::{Dialect, Drills};
 pub use menu::{FAVOURITES, favour};
 pub use mutate::mutate;
 pub use tree::{HELPERS, Program};
@@ -28,7 +29,8 @@ const INPUT_BYTES: usize = 4096;
 
 /// The program that `bytes` stand for. Fewer bytes give a smaller one.
 pub fn generate(bytes: &[u8], dialect: &Dialect) -> Program {
-    builder::Builder::new(bytes, dialect).program()
+    let mut builder = builder::Builder::new(bytes, dialect);
+    if builder.choices.percent(dialect.drills.percent) { builder.drills() } else { builder.program() }
 }
 
 /// The template of each rule.

@@ -104,6 +104,8 @@ impl Node {
 /// A valid, terminating, deterministic program.
 pub struct Program {
     pub(crate) root: Node,
+    /// Empty unless it is a row of drills.
+    pub(crate) drills: Vec<Node>,
     /// How many bytes of the input it took.
     pub bytes_used: usize,
 }

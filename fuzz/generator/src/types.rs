@@ -43,6 +43,13 @@ types! {
     /// Anything that can be printed.
     Out,
     Key,
+    /// In a drill: a constant, a number that is computed from constants, and such a BigInt.
+    Limit,
+    Known,
+    Word,
+    /// A drill's subject, with elements or with fields.
+    Row,
+    Record,
     Arr,
     Obj,
     Typed,
@@ -69,6 +76,17 @@ types! {
     Global,
     Effect,
     Upset,
+    /// A drill with its calls, its body, and the use that it makes of its variable `v`.
+    Scene,
+    Drill,
+    Sink,
+    /// A use of a drill's subject and a change to it, for a `Row` and for a `Record`.
+    Element,
+    Resize,
+    Field,
+    Reshape,
+    /// A statement that calls a drill's `hook`.
+    Trigger,
 }
 
 impl Type {

@@ -27,6 +27,8 @@ pub struct Bug<'a> {
     /// An engine that prints what the original should print. Keeping it in agreement keeps the repro portable.
     referee: Option<&'a dyn Engine>,
     overflowed: bool,
+    /// Edits are tried in workers, but what is kept must also fail in a new process, where functions warm up otherwise.
+    pub must_show_alone: bool,
 }
 
 /// A program that has the bug.
@@ -65,7 +67,15 @@ impl<'a> Bug<'a> {
         let wrong = if original.kind == Kind::Hang { Run::default() } else { engine.run(program, failing, way)? };
         let budget = budget_after(&base, &wrong);
         let referee = referee.or((engine.info().exact && !program.has_helpers()).then_some(engine));
-        let mut bug = Bug { engine, original, way, also: Vec::new(), referee, overflowed: base.overflowed };
+        let mut bug = Bug {
+            engine,
+            original,
+            way,
+            also: Vec::new(),
+            referee,
+            overflowed: base.overflowed,
+            must_show_alone: false,
+        };
         let case = Case { way, ..Case::of(engine, original) };
         let is_other_tier = |mode: &&Mode| matches!(mode, Mode::Maglev | Mode::Turbofan) && **mode != failing.mode;
         for &mode in original.modes.iter().filter(is_other_tier) {
@@ -135,6 +145,12 @@ impl<'a> Bug<'a> {
         }
         for setup in &self.also {
             if !case.fails(&budgeted(setup))? {
+                return Ok(false);
+            }
+        }
+        if self.must_show_alone {
+            let base = self.engine.run(&difference.program, &difference.base, Way::Fresh)?;
+            if !(Case { expected: &base.seen, way: Way::Fresh, ..case }).fails(&difference.failing)? {
                 return Ok(false);
             }
         }
