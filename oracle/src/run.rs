@@ -45,6 +45,8 @@ pub enum Twist {
     CheckFrames,
     /// Garbage is collected every few dozen calls or iterations, as many as the seed says.
     FrequentGc,
+    /// Compiled code counts neither fuel nor time, as in t8's shell. Only the end of its process stops it.
+    Unmetered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -228,6 +230,7 @@ impl Twist {
             "early-tiers",
             "check-frames",
             "frequent-gc",
+            "unmetered",
         ][self as usize]
     }
 }

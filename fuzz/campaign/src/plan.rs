@@ -11,13 +11,14 @@ use tierdiff_oracle::{Mode, Rule};
 
 const EXTRA_MODE_SHARE: f64 = 0.05;
 /// The share of t8's programs that get each twist, and the modes that it is for.
-const TWISTS: [(Twist, f64, &[Mode]); 9] = [
+const TWISTS: [(Twist, f64, &[Mode]); 10] = [
     (Twist::EarlyTiers, 1.0, &[Mode::Tiered]),
     (Twist::EarlyTiers, 0.1, &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
     (Twist::FewRegisters, 0.25, &[Mode::Maglev, Mode::MaglevDeopt]),
     (Twist::AssertTypes, 0.12, &[Mode::Turbofan, Mode::TurbofanDeopt]),
     (Twist::CheckFrames, 0.1, &[Mode::MaglevDeopt]),
     (Twist::CheckFrames, 0.1, &[Mode::TurbofanDeopt]),
+    (Twist::Unmetered, 0.05, &[Mode::Turbofan]),
     (Twist::FrequentGc, 0.005, &[Mode::Baseline]),
     (Twist::FrequentGc, 0.01, &[Mode::Maglev, Mode::TurbofanDeopt]),
     (Twist::GcStress, 0.0001, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),

@@ -139,9 +139,10 @@ impl T8 {
                 *threshold = heat;
             }
         }
-        config.limits.fuel = setup.budget.fuel;
         config.natives = program.loading != Loading::Script;
-        config.limits.milliseconds = Some(setup.budget.milliseconds);
+        if !setup.twists.contains(&Twist::Unmetered) {
+            (config.limits.fuel, config.limits.milliseconds) = (setup.budget.fuel, Some(setup.budget.milliseconds));
+        }
         // Escaping may double it on its way here.
         config.limits.output_bytes = MAX_OUTPUT_BYTES / 4;
         if program.loading == Loading::Script {
