@@ -10,6 +10,8 @@ use tierdiff_oracle::run::{Budget, Setup, Twist, Way};
 use tierdiff_oracle::{Mode, Rule};
 
 const EXTRA_MODE_SHARE: f64 = 0.05;
+/// Among t8's extra modes, only `tiered` moves code from one optimiser to another.
+const TIERED_WEIGHT: u32 = 5;
 /// The share of t8's programs that get each twist, and the modes that it is for.
 const TWISTS: [(Twist, f64, &[Mode]); 10] = [
     (Twist::EarlyTiers, 1.0, &[Mode::Tiered]),
@@ -58,7 +60,8 @@ impl Plan {
     pub fn setups(&self, index: u64, rng: &mut impl Rng) -> Vec<Setup> {
         // An outside engine's schedule is a flag, which a long-lived worker cannot change.
         let seed = if self.exact { rng.random_range(0..1_000_000) } else { 0 };
-        let extra = self.sometimes.choose(rng).filter(|_| rng.random_bool(EXTRA_MODE_SHARE));
+        let weight = |mode: &Mode| if self.exact && *mode == Mode::Tiered { TIERED_WEIGHT } else { 1 };
+        let extra = self.sometimes.choose_weighted(rng, weight).ok().filter(|_| rng.random_bool(EXTRA_MODE_SHARE));
         let mut setups: Vec<Setup> =
             self.always.iter().chain(extra).map(|&mode| Setup::new(mode, seed, Budget::GENERATED)).collect();
         for (twist, share, modes) in TWISTS {
