@@ -56,6 +56,10 @@ impl Workup<'_> {
             None if !stopped_early => blame(engine, &best.difference)?,
             _ => best.blame,
         };
+        // The repro may have come to need a flag only by its form, as a loop at the top level needs entry by OSR.
+        if !engine.info().exact && !last.cure.is_empty() && !last.cures(&Case::of(engine, start), &start.failing)? {
+            last = Blame { operations: last.operations, signature: last.signature, ..Blame::default() };
+        }
         let mut reduced = self.in_lowest_tier(best.difference, &last)?;
         if self.is_allowed(&reduced)? {
             reduced.kind = Kind::Allowed;

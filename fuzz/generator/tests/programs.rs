@@ -78,6 +78,18 @@ fn short_and_uniform_inputs_give_small_valid_programs() {
 }
 
 #[test]
+fn a_row_of_drills_comes_apart_into_valid_programs() {
+    let row = (0..).map(|index| sample(index, &whole_language())).find(|program| program.drills().len() > 1).unwrap();
+    let whole = row.source();
+    for drill in row.drills() {
+        compile(&own_part(&drill), &mut BTreeSet::new());
+        assert!(drill.source().len() < whole.len() && drill.source().lines().all(|line| whole.contains(line)));
+    }
+    assert_eq!(row.with_drills(|_| true).source(), whole);
+    assert!(row.with_drills(|_| false).rules().is_empty());
+}
+
+#[test]
 fn missing_features_are_left_out() {
     let dialect = Dialect { missing: Dialect::probes(), ..Dialect::default() };
     for index in 0..300 {
