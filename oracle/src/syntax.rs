@@ -166,8 +166,8 @@ pub(crate) fn operations(program: &Program) -> BTreeSet<String> {
     found
 }
 
-/// The program with the last digits rounded off each result that the standard lets an engine approximate.
-pub(crate) fn without_approximations(program: &Program) -> Option<Program> {
+/// The program with each result that the standard lets an engine approximate passed through the function `change`.
+pub(crate) fn with_approximations(program: &Program, change: &str) -> Option<Program> {
     let is_approximate =
         |callee: &Expression| APPROXIMATE.split_whitespace().any(|name| callee.is_specific_member_access("Math", name));
     let mut changes = Vec::new();
@@ -181,8 +181,8 @@ pub(crate) fn without_approximations(program: &Program) -> Option<Program> {
             _ => false,
         };
         if found {
-            changes.push((Span::empty(node.span().start), " Math.fround(".to_owned()));
-            changes.push((Span::empty(node.span().end), ")".to_owned()));
+            changes.push((Span::empty(node.span().start), format!(" Number(({change})(")));
+            changes.push((Span::empty(node.span().end), "))".to_owned()));
         }
     })?;
     (!changes.is_empty()).then(|| splice(&program.source, changes))?.map(|source| program.with_source(source))

@@ -181,15 +181,28 @@ impl Workup<'_> {
         Ok(Difference { modes, failing, actual, ..difference })
     }
 
-    /// Whether the difference goes away once approximate results lose their last digits.
+    /// Whether the difference goes away once approximate results lose their last digits, and those digits matter to
+    /// the program. Rounding alone would also hide a wrong claim about such a result, as that it is never `-0`.
     pub fn is_allowed(&self, difference: &Difference) -> Result<bool> {
-        let may_be = difference.kind == Kind::Mismatch && !self.engine.info().exact;
-        let Some(program) = may_be.then(|| syntax::without_approximations(&difference.program)).flatten() else {
+        if difference.kind != Kind::Mismatch || self.engine.info().exact {
             return Ok(false);
-        };
-        let base = self.engine.run(&program, &difference.base, Way::Quick)?;
-        let case = Case { program: &program, expected: &base.seen, ..Case::of(self.engine, difference) };
-        Ok(base.seen.ending == difference.expected.ending && !case.fails(&difference.failing)?)
+        }
+        let Some(rounded) = syntax::with_approximations(&difference.program, "Math.fround") else { return Ok(false) };
+        let believed = |program: &Program| self.engine.run(program, &difference.base, Way::Quick).map(|run| run.seen);
+        let expected = believed(&rounded)?;
+        let case = Case { program: &rounded, expected: &expected, ..Case::of(self.engine, difference) };
+        if expected.ending != difference.expected.ending || case.fails(&difference.failing)? {
+            return Ok(false);
+        }
+        let mut outcomes = Vec::new();
+        for step in [0.0, 1e-15, -1e-15] {
+            // Each result moves by another amount, so that two of them no longer compare equal.
+            let nudge = format!("(x) => x * (1 + {step:e} * (Math.$turn = (Math.$turn | 0) % 251 + 1))");
+            outcomes.extend(
+                syntax::with_approximations(&difference.program, &nudge).map(|nudged| believed(&nudged)).transpose()?,
+            );
+        }
+        Ok(outcomes.iter().any(|outcome| disagreement(&outcomes[0], outcome).is_some()))
     }
 
     /// Runs the report's two commands `tries` times, and writes down what they show.

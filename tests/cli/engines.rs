@@ -207,6 +207,18 @@ fn what_may_differ_is_no_finding() {
 }
 
 #[test]
+fn an_approximation_is_permitted_only_where_the_last_digits_show() {
+    let description = "name = 'shell'\ncommand = ['t8']\nproof-flags = ['--trace-opt']\n\
+        [modes.interpreter]\nflags = ['--mode=interpreter']\n[modes.maglev]\nflags = ['--mode=maglev', 'off.js']\n";
+    let folder = Folder::with("shell.toml", description);
+    folder.write("off.js", "{ const sin = Math.sin; Math.sin = (x) => sin(x) + 1e-10; }\n");
+    folder.write("digits.js", format!("{HOT}print(Math.sin(1));\n"));
+    folder.write("side.js", format!("{HOT}print(Math.sin(1) > 0.84147098485);\n"));
+    folder.run("check digits.js --engine shell.toml").exits(0).says("Permitted difference");
+    folder.run("check side.js --engine shell.toml").exits(1).says("Wrong result");
+}
+
+#[test]
 fn an_engine_is_described_in_toml() {
     let description = "name = 'shell'\ncommand = ['t8']\nproof-flags = ['--trace-opt']\n\
         [modes.interpreter]\nflags = ['--mode=interpreter']\n\
