@@ -74,13 +74,19 @@ const KEEPER: &str = "var weak, keeper = (function () {
     return function peek() { return large[0] };
 })();";
 
+/// Stacks are scanned conservatively, so a stale word may keep the odd context for longer.
 #[test]
 fn a_closure_keeps_its_context_alive_until_it_is_dropped() {
-    let later = "function use() { gc(); print(weak.deref().length, keeper()); keeper = null }
-        setTimeout(use);
-        setTimeout(() => { gc(); print(weak.deref()?.length) }, 1)";
+    let source = "var weaks = [], keepers = Array.from({ length: 20 }, () => {
+            var large = new Array(1e4).fill(7);
+            weaks.push(new WeakRef(large));
+            return () => large[0];
+        });
+        var alive = () => (gc(), weaks.filter((weak) => weak.deref()).length);
+        setTimeout(() => { print(alive(), keepers.every((keeper) => keeper() === 7)); keepers.fill(null) });
+        setTimeout(() => print(alive() <= 2), 1)";
     for mode in modes() {
-        assert_eq!(t8(&["--mode", mode, "--expose-gc", "-e", KEEPER, "-e", later]), "1000000 7\nundefined\n", "{mode}");
+        assert_eq!(t8(&["--mode", mode, "--expose-gc", "-e", source]), "20 true\ntrue\n", "{mode}");
     }
 }
 
