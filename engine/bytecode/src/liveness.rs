@@ -25,8 +25,14 @@ fn union(set: &mut [u64], other: &[u64]) {
 }
 
 impl RegisterSet<'_> {
+    #[inline]
     pub fn contains(self, register: Reg) -> bool {
         self.0[bit(register) / 64] >> (bit(register) % 64) & 1 == 1
+    }
+
+    /// The number of its registers, and one more for the accumulator if that is in it.
+    pub fn count(self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     pub fn contains_accumulator(self) -> bool {

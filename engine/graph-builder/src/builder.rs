@@ -295,8 +295,12 @@ impl Builder<'_> {
                     || handler.is_some_and(|(live, saved)| live.contains(register) || saved == register)
             }
         };
-        let registers = (0..bytecode.frame_size).map(Reg).filter(|&register| is_live(register));
-        let mut values: SmallVec<_, _> = registers.map(|register| (Slot(register.0), self.get(register))).collect();
+        let mut values = SmallVec::with_capacity(live.count() + 2);
+        for (register, &node) in (0..bytecode.frame_size).zip(environment) {
+            if is_live(Reg(register)) {
+                values.push((Slot(register), node));
+            }
+        }
         if live.contains_accumulator() && !(has_begun && instruction.accumulator().is_written()) {
             values.push((Slot::ACCUMULATOR, self.accumulator()));
         }

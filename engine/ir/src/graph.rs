@@ -168,6 +168,7 @@ impl Graph {
         self[node].op
     }
 
+    #[inline]
     pub fn rep(&self, node: NodeId) -> Rep {
         self[node].op.rep()
     }

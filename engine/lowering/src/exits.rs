@@ -2,7 +2,6 @@
 
 use crate::emit::{Lowering, ZERO, test64};
 use crate::{Condition, ExitId, Instruction, Operand, Test, Var};
-use smallvec::SmallVec;
 use t8_config::{DeoptReason, Rule};
 use t8_ir::{NodeId, Op, Rep, Site, StateId};
 
@@ -35,7 +34,7 @@ pub struct Snapshot {
     /// One for each of [`t8_ir::State::nodes`], for the state and then for each of its parents.
     pub places: Vec<Place>,
     /// After a call, its result comes first.
-    pub vars: SmallVec<Var, 8>,
+    pub vars: Vec<Var>,
 }
 
 impl Lowering<'_> {
@@ -76,17 +75,21 @@ impl Lowering<'_> {
     }
 
     pub fn snapshot(&mut self, state: StateId, result: Option<Operand>) -> u32 {
-        let mut vars = SmallVec::new();
+        let graph = self.graph;
+        let count = graph.state_chain(Some(state)).map(|state| state.values.len()).sum();
+        let (mut places, mut vars) = (Vec::with_capacity(count), Vec::with_capacity(count + 1));
         if let Some(result) = result.and_then(Operand::as_var) {
             self.index_among(&mut vars, result);
         }
-        let nodes = self.graph.state_chain(Some(state)).flat_map(|state| state.nodes());
-        let places = nodes.map(|node| self.place(node, &mut vars)).collect();
+        for state in graph.state_chain(Some(state)) {
+            state.nodes().for_each(|node| places.push(self.place(node, &mut vars)));
+        }
         self.program.snapshots.push(Snapshot { state, places, vars });
         self.program.snapshots.len() as u32 - 1
     }
 
-    fn place(&mut self, node: NodeId, vars: &mut SmallVec<Var, 8>) -> Place {
+    #[inline]
+    fn place(&mut self, node: NodeId, vars: &mut Vec<Var>) -> Place {
         let unboxed = || self.graph.input(node, 0);
         let is_variable = || !self.graph.op(unboxed()).is_constant();
         let node = match self.graph.op(node) {
@@ -113,9 +116,12 @@ impl Lowering<'_> {
     }
 
     /// Adds `var` to a snapshot's `vars` unless it is there. A search would cost the square of a large frame.
-    fn index_among(&mut self, vars: &mut SmallVec<Var, 8>, var: Var) -> u16 {
+    #[inline]
+    fn index_among(&mut self, vars: &mut Vec<Var>, var: Var) -> u16 {
         let indices = &mut self.snapshot_indices;
-        indices.resize(indices.len().max(var.0 as usize + 1), 0);
+        if indices.len() <= var.0 as usize {
+            indices.resize(self.program.widths.len(), 0);
+        }
         let index = &mut indices[var.0 as usize];
         if vars.get(usize::from(*index)) != Some(&var) {
             *index = vars.len() as u16;

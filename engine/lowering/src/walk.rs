@@ -86,6 +86,7 @@ impl Lowering<'_> {
         })
     }
 
+    #[inline]
     pub fn operand(&mut self, node: NodeId) -> Operand {
         if let Some(result) = self.results[node.index()] {
             return result;

@@ -43,6 +43,10 @@ impl Contents {
         each(self.occupied).find(|&register| self.vars[usize::from(register)] == var)
     }
 
+    pub fn holds(&self, register: u8, var: Var) -> bool {
+        self.occupied >> register & 1 == 1 && self.vars[usize::from(register)] == var
+    }
+
     pub fn is_saved(&self, register: u8) -> bool {
         self.saved >> register & 1 == 1
     }

@@ -1,13 +1,13 @@
 //! The order in which code is laid out: usual blocks, rare blocks, stubs, and last the prologue, whose frame size is
 //! only known by then.
 
-use crate::moves::{Location, Moves};
+use crate::moves::Moves;
 use crate::registers::{self, CALLEE_SAVED, Contents, each};
 use smallvec::SmallVec;
 use t8_code::asm;
 use t8_code::x64::{self, Assembler, DynamicLabel, DynasmApi, RBP, RBX};
 use t8_config::{Rewrites, Rule};
-use t8_lowering::{Argument, Emitted, ExitId, Instruction, Label, Lifetimes, Linkage, Operand, Program};
+use t8_lowering::{Argument, Emitted, ExitId, Instruction, Label, Lifetimes, Linkage, Program, Var};
 
 pub(crate) enum Stub {
     Edge(Box<Moves>, Label),
@@ -39,6 +39,8 @@ pub(crate) struct Emitter<'a> {
     pub pending_jump: Option<Label>,
     pub stubs: Vec<(DynamicLabel, Stub)>,
     pub exit_words: Vec<(ExitId, SmallVec<u16, 8>)>,
+    /// The register in which an exit last saw each variable, so that a large frame needs no search of the registers.
+    exit_registers: Vec<u8>,
     /// Returns `rax`.
     pub epilogue: DynamicLabel,
 }
@@ -67,6 +69,7 @@ pub fn emit(program: &Program, few_registers: bool, rewrites: &mut Rewrites) -> 
         pending_jump: None,
         stubs: Vec::new(),
         exit_words: Vec::with_capacity(program.exits.len()),
+        exit_registers: vec![0; program.widths.len()],
     };
     emitter.entry_contents[0] = Some(Contents::EMPTY);
     let starts = program
@@ -118,11 +121,12 @@ impl Emitter<'_> {
 
     /// Where a jump from here goes to take an exit.
     pub fn exit(&mut self, exit: ExitId) -> DynamicLabel {
-        let word = |&var| match self.locate(Operand::Var(var)) {
-            Location::Register(register) => register.into(),
+        // One exit may be taken from several places, with its values held differently at each.
+        self.contents.iter().for_each(|(register, var)| self.exit_registers[var.0 as usize] = register);
+        let word = |&var: &Var| match self.exit_registers[var.0 as usize] {
+            register if self.contents.holds(register, var) => register.into(),
             _ => SAVED_WORDS + self.lifetimes.of(var).slot,
         };
-        // One exit may be taken from several places, with its values held differently at each.
         let words = self.program.exit_vars(exit).iter().map(word).collect();
         self.exit_words.push((exit, words));
         let label = self.assembler.new_dynamic_label();

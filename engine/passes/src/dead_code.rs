@@ -25,7 +25,8 @@ impl Marks {
             while let Some(state) = next.filter(|state| !std::mem::replace(&mut self.states[state.index()], true)) {
                 let is_skipped =
                     |value: &NodeId| self.skips_callers && next != graph[node].state && graph.op(*value).is_box();
-                self.waiting.extend(graph[state].nodes().filter(|value| !is_skipped(value)));
+                let unmarked = graph[state].nodes().filter(|value| !self.nodes[value.index()] && !is_skipped(value));
+                unmarked.for_each(|value| self.waiting.push(value));
                 next = graph[state].parent;
             }
         }
