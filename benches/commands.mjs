@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // Times each command on an input and on one ten times as large. It needs GNU time, for the peak memory.
 // usage: benches/commands.mjs [WORD]    only the cases whose names contain it
+import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { printHead, printRow, scratch, TIERDIFF, tierdiff, timed } from "./tierdiff.mjs";
@@ -59,6 +60,8 @@ const cases = [
 ];
 
 function measure(args, expected) {
+  // Or the command would wait for the disk to take its newly written input.
+  execFileSync("sync");
   const log = fresh();
   const { seconds, status, stderr } = timed("time", ["-q", "-f", "%M", "-o", log, TIERDIFF, ...args]);
   if (status !== expected) throw new Error(`tierdiff ${args.join(" ")} exits ${status}: ${stderr}`);
