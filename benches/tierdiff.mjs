@@ -22,9 +22,8 @@ export function tierdiff(...words) {
 
 /** The same, for a command that is interrupted after so many seconds, unless that is 0. */
 export function tierdiffFor(seconds, ...words) {
-  const options = { encoding: "utf8", maxBuffer: 1 << 28, timeout: seconds * 1000 };
-  const child = spawnSync(TIERDIFF, [...words.map(String), "--json"], options);
-  if (child.error && child.error.code !== "ETIMEDOUT") throw child.error;
+  // node's own timeout closes the pipes, and would lose the summary that follows the signal.
+  const child = timed("timeout", ["--foreground", "--preserve-status", seconds, TIERDIFF, ...words, "--json"].map(String));
   if (![0, 1, 3].includes(child.status)) throw new Error(`tierdiff ${words.join(" ")} failed:\n${child.stderr}`);
   return JSON.parse(child.stdout);
 }
