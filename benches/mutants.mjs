@@ -1,8 +1,8 @@
 #!/usr/bin/env node
-// Faults that nobody chose: random mutants of the passes, the back ends and the deoptimiser, each built in a copy of
-// the checkout and given one campaign. It needs cargo-mutants. docs/detection.md has the figures.
+// Faults that nobody chose: random mutants of the passes, the back ends and the deoptimiser, built in a copy of the
+// checkout and given one campaign each. It needs cargo-mutants. docs/detection.md has the method and the figures.
 //
-// usage: mutants.mjs [--draw 1] [--count 40] [--time 60] [--list] [--folder DIR] [NUMBER…]
+// usage: mutants.mjs [--draw 1] [--count 40] [--time 60] [--jobs N] [--list] [--folder DIR] [NUMBER…]
 // --list shows the draw with its changes and runs nothing. Numbers choose among it. --folder keeps the build.
 
 import { execFileSync, spawnSync } from "node:child_process";
@@ -17,6 +17,9 @@ const FILES = [
   ...["passes", "lowering", "sparkplug", "maglev", "turbofan"].map((crate) => `engine/${crate}/src/*.rs`),
   "engine/tiering/src/deoptimiser.rs",
 ];
+const SWITCH = `
+static MUTANT: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| std::env::var("MUTANT").unwrap().parse().unwrap());
+`;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -24,10 +27,12 @@ const { values, positionals } = parseArgs({
     draw: { type: "string", default: "1" },
     count: { type: "string", default: "40" },
     time: { type: "string", default: "60" },
+    jobs: { type: "string" },
     list: { type: "boolean", default: false },
     folder: { type: "string" },
   },
 });
+const folder = values.folder ?? scratch();
 
 function draw() {
   const words = ["mutants", "--list", "--json", "--workspace", ...FILES.flatMap((file) => ["--file", file])];
@@ -39,28 +44,63 @@ function draw() {
   return drawn.filter(({ number }) => positionals.length === 0 || positionals.includes(`${number}`));
 }
 
+function offset(source, { line, column }) {
+  const lines = source.split("\n", line);
+  return [...lines.slice(0, -1), [...lines.at(-1)].slice(0, column - 1).join("")].join("\n").length;
+}
+
+/** The source with a mutant's change. */
+function changed(source, { span, replacement }) {
+  return source.slice(0, offset(source, span.start)) + replacement + source.slice(offset(source, span.end));
+}
+
+/** Just after the brace that opens the body of the mutant's function. */
+function bodyStart(source, mutant) {
+  const start = offset(source, mutant.function.span.start);
+  return start + /^[^]*?\bfn \w+[^]*? \{\n/.exec(source.slice(start))[0].length;
+}
+
+/** The source in which each mutant's function starts with a changed copy of itself, which `MUTANT` switches on. */
+function switched(source, mutants) {
+  const copies = mutants.map((mutant) => {
+    const [start, whole] = [bodyStart(source, mutant), changed(source, mutant)];
+    const body = whole.slice(start, offset(source, mutant.function.span.end) + whole.length - source.length);
+    return { start, text: `if *MUTANT == ${mutant.number} { return {\n${body}; }\n` };
+  });
+  const insert = (text, copy) => text.slice(0, copy.start) + copy.text + text.slice(copy.start);
+  return copies.sort((a, b) => b.start - a.start).reduce(insert, source) + SWITCH;
+}
+
+/** Whether cargo succeeds while the files of these mutants are as `edit` makes them. */
+function cargo(words, mutants, edit) {
+  const files = [...Map.groupBy(mutants, (mutant) => join(folder, mutant.file))];
+  const originals = files.map(([path]) => readFileSync(path, "utf8"));
+  files.forEach(([path, own], index) => writeFileSync(path, edit(originals[index], own)));
+  const env = { ...process.env, CARGO_TARGET_DIR: join(folder, "target") };
+  const { status } = spawnSync("cargo", words, { cwd: folder, env, stdio: "ignore" });
+  files.forEach(([path], index) => writeFileSync(path, originals[index]));
+  return status === 0;
+}
+
+const alone = (source, [mutant]) => changed(source, mutant);
+const compiles = (mutant, edit) => cargo(["check", "--package", mutant.package], [mutant], edit);
+
+function build(mutants, edit) {
+  if (!cargo(["build", "--release", "--bin", "tierdiff"], mutants, edit)) throw new Error(`cargo build failed in ${folder}`);
+}
+
 /** A campaign that is still working a difference up when it is interrupted has found it all the same. */
-function campaign(program) {
+function campaign(mutant) {
   return inScratch((out) => {
-    const words = ["fuzz", "--time", values.time, "--seed", "1", "--fail-fast", "--json", "--out", out];
-    const child = spawnSync(program, words, { encoding: "utf8", timeout: (Number(values.time) + 20) * 1000 });
+    const jobs = values.jobs ? ["--jobs", values.jobs] : [];
+    const words = ["fuzz", "--time", values.time, "--overtime", "0s", "--seed", "1", "--fail-fast", "--json", "--out", out, ...jobs];
+    const env = { ...process.env, MUTANT: mutant.number };
+    const child = spawnSync(join(folder, "target/release/tierdiff"), words, { encoding: "utf8", env });
+    if (!child.stdout) return `exit status ${child.status}`;
     const { findings: [first], programs } = JSON.parse(child.stdout);
     if (first) return `${first.kind} after ${first.first_seen_seconds.toFixed(2)} s`;
     return child.status === 0 ? `no difference in ${programs} programs` : `exit status ${child.status}`;
   });
-}
-
-function attempt(folder, mutant) {
-  const path = join(folder, mutant.file);
-  const original = readFileSync(path);
-  const env = { ...process.env, CARGO_TARGET_DIR: join(folder, "target"), CARGO_PROFILE_RELEASE_INCREMENTAL: "true" };
-  try {
-    execFileSync("patch", ["--quiet", "--no-backup-if-mismatch", path], { input: mutant.diff });
-    const build = spawnSync("cargo", ["build", "--release", "--bin", "tierdiff"], { cwd: folder, env, stdio: "ignore" });
-    return build.status === 0 ? campaign(join(folder, "target/release/tierdiff")) : "does not compile";
-  } finally {
-    writeFileSync(path, original);
-  }
 }
 
 const mutants = draw();
@@ -68,11 +108,17 @@ if (values.list) {
   const changes = (mutant) => mutant.diff.split("\n").slice(2).filter((line) => /^[-+]/.test(line)).join("\n");
   mutants.forEach((mutant) => console.log(`${mutant.number}. ${mutant.name}\n${changes(mutant)}\n`));
 } else {
-  const folder = values.folder ?? scratch();
   mkdirSync(folder, { recursive: true });
   execFileSync("git", ["checkout-index", "--all", "--force", `--prefix=${folder}/`], { cwd: ROOT });
+  const report = (mutant, result) => printRow(mutant.number, `\`${mutant.name.replace("engine/", "").replaceAll("|", "\\|")}\``, result);
   printHead("", "mutant", "result");
-  for (const mutant of mutants) {
-    printRow(mutant.number, `\`${mutant.name.replace("engine/", "").replaceAll("|", "\\|")}\``, attempt(folder, mutant));
+  // One build serves nearly all. A constant, or a function that returns a closure, cannot hold a switch.
+  const together = mutants.filter((mutant) => mutant.function && compiles(mutant, switched));
+  build(together, switched);
+  together.forEach((mutant) => report(mutant, campaign(mutant)));
+  for (const mutant of mutants.filter((mutant) => !together.includes(mutant))) {
+    const isViable = compiles(mutant, alone);
+    if (isViable) build([mutant], alone);
+    report(mutant, isViable ? campaign(mutant) : "does not compile");
   }
 }

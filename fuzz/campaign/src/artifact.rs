@@ -37,5 +37,7 @@ pub fn source(input: &[u8]) -> String {
 /// The config comes from the first bytes, which a mutation or a minimiser seldom changes.
 pub fn case(input: &[u8], info: &Info, modes: &[Mode]) -> (Program, Vec<Setup>) {
     let seed = input.iter().take(8).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
-    (Program::script(source(input)), Plan::new(info, modes).setups(u64::MAX, &mut rng_for(seed, 0)))
+    let program = generate(input, &dialect());
+    let setups = Plan::new(info, modes).setups(u64::MAX, program.has_drills(), &mut rng_for(seed, 0));
+    (Program::script(program.source()), setups)
 }

@@ -27,7 +27,7 @@ impl Culprits {
         }
         let mut admits =
             |tally: &Tally, program: &Program| !tally.has_rested(&program.rules()) || rng.random_bool(RESTED_SHARE);
-        if program.drills().len() > 0 {
+        if program.has_drills() {
             return Some(program.with_drills(|drill| admits(&self.drills, drill)));
         }
         admits(&self.programs, &program).then_some(program)

@@ -171,7 +171,8 @@ impl Campaign<'_> {
     fn try_program(&self, state: &State, turn: u64, index: u64, watcher: &dyn Watcher) -> Result<()> {
         let mut rng = rng_for(self.seed, index);
         let (program, origin) = choose(state, turn, &mut rng);
-        let mut setups = self.plan.setups(index, &mut rng);
+        let generated = origin.as_ref().map(|origin| &origin.program);
+        let mut setups = self.plan.setups(index, generated.is_some_and(Generated::has_drills), &mut rng);
         if origin.is_none() {
             setups.iter_mut().for_each(|setup| setup.budget = SEED_BUDGET);
         }
@@ -184,7 +185,6 @@ impl Campaign<'_> {
         }
         let is_valid =
             comparison.ending == Ending::Completed && !matches!(comparison.verdict, Verdict::Inconclusive(..));
-        let generated = origin.as_ref().map(|origin| &origin.program);
         let has_paid = match (comparison.verdict, &state.corpus, &origin) {
             (Verdict::Different(difference), _, _) => {
                 state.stop.fetch_or(self.fail_fast, Ordering::Relaxed);
@@ -225,7 +225,7 @@ impl Campaign<'_> {
                 is_new = is_new.max(Some(record(&difference)?));
             }
         }
-        if let Some(program) = generated.filter(|program| program.drills().len() == 0) {
+        if let Some(program) = generated.filter(|program| !program.has_drills()) {
             self.tally(state, program, true);
         }
         is_new.map_or_else(|| record(whole), Ok)

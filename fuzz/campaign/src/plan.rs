@@ -12,18 +12,18 @@ use tierdiff_oracle::{Mode, Rule};
 const EXTRA_MODE_SHARE: f64 = 0.05;
 /// Among t8's extra modes, only `tiered` moves code from one optimiser to another.
 const TIERED_WEIGHT: u32 = 5;
-/// The share of t8's programs that get each twist, and the modes that it is for.
-const TWISTS: [(Twist, f64, &[Mode]); 10] = [
-    (Twist::EarlyTiers, 1.0, &[Mode::Tiered]),
-    (Twist::EarlyTiers, 0.1, &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
-    (Twist::FewRegisters, 0.25, &[Mode::Maglev, Mode::MaglevDeopt]),
-    (Twist::AssertTypes, 0.12, &[Mode::Turbofan, Mode::TurbofanDeopt]),
-    (Twist::CheckFrames, 0.1, &[Mode::MaglevDeopt]),
-    (Twist::CheckFrames, 0.1, &[Mode::TurbofanDeopt]),
-    (Twist::Unmetered, 0.05, &[Mode::Turbofan]),
-    (Twist::FrequentGc, 0.005, &[Mode::Baseline]),
-    (Twist::FrequentGc, 0.01, &[Mode::Maglev, Mode::TurbofanDeopt]),
-    (Twist::GcStress, 0.0001, &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
+/// Each of t8's twists, the share of plain programs and of rows of drills that get it, and the modes that it is for.
+const TWISTS: [(Twist, [f64; 2], &[Mode]); 10] = [
+    (Twist::EarlyTiers, [1.0, 1.0], &[Mode::Tiered]),
+    (Twist::EarlyTiers, [0.1, 0.1], &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
+    (Twist::FewRegisters, [0.25, 0.25], &[Mode::Maglev, Mode::MaglevDeopt]),
+    (Twist::AssertTypes, [0.12, 0.4], &[Mode::Turbofan, Mode::TurbofanDeopt]),
+    (Twist::CheckFrames, [0.1, 0.1], &[Mode::MaglevDeopt]),
+    (Twist::CheckFrames, [0.1, 0.1], &[Mode::TurbofanDeopt]),
+    (Twist::Unmetered, [0.05, 0.05], &[Mode::Turbofan]),
+    (Twist::FrequentGc, [0.005, 0.01], &[Mode::Baseline]),
+    (Twist::FrequentGc, [0.01, 0.04], &[Mode::Maglev, Mode::TurbofanDeopt]),
+    (Twist::GcStress, [0.0001, 0.0001], &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
 ];
 /// The share of programs that get a process of their own, in an engine whose workers compile differently.
 const OWN_PROCESS_SHARE: f64 = 0.04;
@@ -57,16 +57,16 @@ impl Plan {
     }
 
     /// How to run program number `index`.
-    pub fn setups(&self, index: u64, rng: &mut impl Rng) -> Vec<Setup> {
+    pub fn setups(&self, index: u64, has_drills: bool, rng: &mut impl Rng) -> Vec<Setup> {
         // An outside engine's schedule is a flag, which a long-lived worker cannot change.
         let seed = if self.exact { rng.random_range(0..1_000_000) } else { 0 };
         let weight = |mode: &Mode| if self.exact && *mode == Mode::Tiered { TIERED_WEIGHT } else { 1 };
         let extra = self.sometimes.choose_weighted(rng, weight).ok().filter(|_| rng.random_bool(EXTRA_MODE_SHARE));
         let mut setups: Vec<Setup> =
             self.always.iter().chain(extra).map(|&mode| Setup::new(mode, seed, Budget::GENERATED)).collect();
-        for (twist, share, modes) in TWISTS {
+        for (twist, shares, modes) in TWISTS {
             if self.exact
-                && rng.random_bool(share)
+                && rng.random_bool(shares[usize::from(has_drills)])
                 && (!matches!(twist, Twist::AssertTypes | Twist::CheckFrames) || index >= PROGRAMS_BEFORE_ASSERTIONS)
             {
                 setups

@@ -13,7 +13,7 @@ const SHARED: &str = "\
 const smis = [1, 0, -1, 1073741823], doubles = [1.5, -0, NaN, , 4294967295];
 const uint32s = new Uint32Array([1, 2147483648, 4294967295, 2147483647, 0, 0]);
 const int32s = new Int32Array(uint32s), uint16s = new Uint16Array(uint32s), clamped = new Uint8ClampedArray(6);
-const uint8s = new Uint8Array([1, 128, 255, 127, 0, 0]), int8s = new Int8Array(uint8s);
+const uint8s = new Uint8Array([1, 128, 255, 127, 0, 0]), int8s = new Int8Array(uint8s), int16s = new Int16Array(uint32s);
 const float64s = new Float64Array([1, -0, NaN, 2147483648, -Infinity, 0]), float32s = new Float32Array(float64s);
 const unseen = (value) => value;";
 
@@ -36,6 +36,11 @@ impl Program {
     fn of_drills(drills: Vec<Node>, bytes_used: usize) -> Program {
         let root = Node::joined([Node::Word(SHARED)].into_iter().chain(drills.iter().cloned()), "\n");
         Program { root, drills, bytes_used }
+    }
+
+    /// Whether it is a row of drills.
+    pub fn has_drills(&self) -> bool {
+        !self.drills.is_empty()
     }
 
     /// Each of its drills, if it is a row of them, as a program of its own.

@@ -50,6 +50,9 @@ types! {
     /// A drill's subject, with elements or with fields.
     Row,
     Record,
+    /// The arguments of a sweep, and what narrows one of them.
+    Columns,
+    Span,
     Arr,
     Obj,
     Typed,
@@ -79,6 +82,8 @@ types! {
     /// A drill with its calls, its body, and the use that it makes of its variable `v`.
     Scene,
     Drill,
+    /// The body of a drill that stores one object in another.
+    Keep,
     Sink,
     /// A use of a drill's subject and a change to it, for a `Row` and for a `Record`.
     Element,
@@ -87,6 +92,13 @@ types! {
     Reshape,
     /// A statement that calls a drill's `hook`.
     Trigger,
+    /// A statement that gives the collector a turn.
+    Pause,
+    /// In a sweep: arithmetic, any operation on numbers, a use of one, and an operation on any `x` and `y`.
+    Sum,
+    Term,
+    Probe,
+    Relation,
 }
 
 impl Type {
