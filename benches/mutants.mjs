@@ -2,7 +2,8 @@
 // Faults that nobody chose: random mutants of the passes, the back ends and the deoptimiser, built in a copy of the
 // checkout and given one campaign each. It needs cargo-mutants. docs/detection.md has the method and the figures.
 //
-// usage: mutants.mjs [--draw 1] [--count 40] [--time 60] [--jobs N] [--list] [--folder DIR] [NUMBER…]
+// usage: mutants.mjs [--guards] [--draw 1] [--count 40] [--time 60] [--jobs N] [--list] [--folder DIR] [NUMBER…]
+// --guards draws from other mutants, which each leave out one guard, dependency or write barrier.
 // --list shows the draw with its changes and runs nothing. Numbers choose among it. --folder keeps the build.
 
 import { execFileSync, spawnSync } from "node:child_process";
@@ -13,10 +14,17 @@ import { parseArgs } from "node:util";
 import { inScratch, printHead, printRow, scratch } from "./tierdiff.mjs";
 
 const ROOT = join(import.meta.dirname, "..");
-const FILES = [
-  ...["passes", "lowering", "sparkplug", "maglev", "turbofan"].map((crate) => `engine/${crate}/src/*.rs`),
-  "engine/tiering/src/deoptimiser.rs",
-];
+const FILES = ["engine/{passes,lowering,sparkplug,maglev,turbofan}/src/*.rs", "engine/tiering/src/deoptimiser.rs"];
+const GUARDED_FILES = ["engine/{graph-builder,lowering,sparkplug,runtime}/src/*.rs"];
+/** A statement that guards, depends or invalidates, or a conditional jump to Sparkplug's slow path. */
+const GUARD = new RegExp(
+  [
+    String.raw`(?<=^ +)(self|this)\.(check(_is|_that|_value|_shapes|_array)?|deopt_if|within|write_barrier|unless_\w+)\(.*\);$`,
+    String.raw`(?<=^ +)(?=\S)(?!let ).*self\.(depend|invalidate)\(.*\);$`,
+    String.raw`; j(?!mp)\w+ =>slow`,
+  ].join("|"),
+  "gm",
+);
 const SWITCH = `
 static MUTANT: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| std::env::var("MUTANT").unwrap().parse().unwrap());
 `;
@@ -24,6 +32,7 @@ static MUTANT: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| std::env::
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
+    guards: { type: "boolean", default: false },
     draw: { type: "string", default: "1" },
     count: { type: "string", default: "40" },
     time: { type: "string", default: "60" },
@@ -34,12 +43,30 @@ const { values, positionals } = parseArgs({
 });
 const folder = values.folder ?? scratch();
 
+function listed(files) {
+  const words = ["mutants", "--list", "--json", "--workspace", ...files.flatMap((file) => ["--file", file])];
+  return JSON.parse(execFileSync("cargo", words, { cwd: ROOT, encoding: "utf8", maxBuffer: 1 << 30 }));
+}
+
+/** In the form of cargo-mutants, whose own mutants say where each function is. */
+function guardMutants() {
+  return [...Map.groupBy(listed(GUARDED_FILES), (mutant) => mutant.file)].flatMap(([file, others]) => {
+    const source = readFileSync(join(ROOT, file), "utf8");
+    return [...source.matchAll(GUARD)].flatMap(({ 0: text, index }) => {
+      const before = source.slice(0, index).split("\n");
+      const [line, column] = [before.length, before.at(-1).length + 1];
+      const beside = others.find((other) => other.function?.span.start.line < line && line < other.function.span.end.line);
+      const span = { start: { line, column }, end: { line, column: column + text.length } };
+      return beside ? [{ ...beside, span, replacement: "", name: `${file}:${line}:${column}: leave out ${text}`, diff: "" }] : [];
+    });
+  });
+}
+
 function draw() {
-  const words = ["mutants", "--list", "--json", "--workspace", ...FILES.flatMap((file) => ["--file", file])];
-  const all = JSON.parse(execFileSync("cargo", words, { cwd: ROOT, encoding: "utf8", maxBuffer: 1 << 28 }));
+  const all = values.guards ? guardMutants() : listed(FILES);
   const ticket = (mutant) => createHash("sha256").update(`${values.draw} ${mutant.name}`).digest("hex");
   const shuffled = all.map((mutant) => [ticket(mutant), mutant]).sort(([a], [b]) => a.localeCompare(b));
-  console.log(`Draw ${values.draw}: ${values.count} of ${all.length} mutants.\n`);
+  console.log(`Draw ${values.draw}: ${Math.min(values.count, all.length)} of ${all.length} mutants.\n`);
   const drawn = shuffled.slice(0, values.count).map(([, mutant], index) => ({ ...mutant, number: index + 1 }));
   return drawn.filter(({ number }) => positionals.length === 0 || positionals.includes(`${number}`));
 }
@@ -83,7 +110,14 @@ function cargo(words, mutants, edit) {
 }
 
 const alone = (source, [mutant]) => changed(source, mutant);
-const compiles = (mutant, edit) => cargo(["check", "--package", mutant.package], [mutant], edit);
+const compiles = (mutants, edit) => cargo(["check", ...mutants.flatMap((mutant) => ["--package", mutant.package])], mutants, edit);
+
+/** Those that compile with a switch, found by halving. */
+function switchable(mutants) {
+  if (mutants.length === 0 || compiles(mutants, switched)) return mutants;
+  const half = mutants.length >> 1;
+  return half === 0 ? [] : [mutants.slice(0, half), mutants.slice(half)].flatMap(switchable);
+}
 
 function build(mutants, edit) {
   if (!cargo(["build", "--release", "--bin", "tierdiff"], mutants, edit)) throw new Error(`cargo build failed in ${folder}`);
@@ -113,11 +147,11 @@ if (values.list) {
   const report = (mutant, result) => printRow(mutant.number, `\`${mutant.name.replace("engine/", "").replaceAll("|", "\\|")}\``, result);
   printHead("", "mutant", "result");
   // One build serves nearly all. A constant, or a function that returns a closure, cannot hold a switch.
-  const together = mutants.filter((mutant) => mutant.function && compiles(mutant, switched));
+  const together = switchable(mutants.filter((mutant) => mutant.function));
   build(together, switched);
   together.forEach((mutant) => report(mutant, campaign(mutant)));
   for (const mutant of mutants.filter((mutant) => !together.includes(mutant))) {
-    const isViable = compiles(mutant, alone);
+    const isViable = compiles([mutant], alone);
     if (isViable) build([mutant], alone);
     report(mutant, isViable ? campaign(mutant) : "does not compile");
   }
