@@ -71,6 +71,7 @@ impl Check {
         let twisted = [
             (Mode::Maglev, Twist::FewRegisters),
             (Mode::Turbofan, Twist::AssertTypes),
+            (Mode::Turbofan, Twist::KeepCode),
             (Mode::TurbofanDeopt, Twist::CheckFrames),
         ];
         let twisted = twisted.into_iter().filter(|(mode, _)| info.exact && self.modes.is_empty() && info.has(*mode));

@@ -45,8 +45,10 @@ pub enum Twist {
     CheckFrames,
     /// Garbage is collected every few dozen calls or iterations, as many as the seed says.
     FrequentGc,
-    /// Compiled code counts neither fuel nor time, as in t8's shell. Only the end of its process stops it.
+    /// Code is compiled as in t8's shell, and counts neither fuel nor time. Only the end of its process stops it.
     Unmetered,
+    /// Code stays in use after a guard has failed, and so meets every later surprise too.
+    KeepCode,
 }
 
 /// How long one run may take.
@@ -243,6 +245,7 @@ impl Twist {
             "check-frames",
             "frequent-gc",
             "unmetered",
+            "keep-code",
         ][self as usize]
     }
 }

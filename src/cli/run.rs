@@ -21,7 +21,7 @@ pub struct RunFile {
     /// In t8, fail the Nth guard that is executed, in place of the seeded schedule
     #[arg(long, value_name = "N")]
     deopt_at: Vec<u64>,
-    /// In t8: assert-types, check-frames, early-tiers, few-registers, frequent-gc or gc-stress
+    /// In t8: assert-types, check-frames, early-tiers, few-registers, frequent-gc, gc-stress or keep-code
     #[arg(long = "twist", value_name = "NAME")]
     twists: Vec<Twist>,
     /// In t8, switch a rule off; in another engine, add a flag

@@ -37,6 +37,8 @@ fn every_switch_agrees() {
     let (maglev, turbofan) = (config(Mode::Maglev), config(Mode::Turbofan));
     let mut switched = vec![
         Config { few_registers: true, ..maglev.clone() },
+        Config { keep_code: true, ..maglev.clone() },
+        Config { keep_code: true, ..turbofan.clone() },
         Config { assert_types: true, ..turbofan.clone() },
         Config { deterministic: false, ..turbofan.clone() },
         Config { disabled: Rule::ALL.to_vec(), ..config(Mode::Baseline) },

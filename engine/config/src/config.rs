@@ -26,6 +26,8 @@ pub struct Config {
     pub verify: bool,
     /// Leave Maglev's allocator only a few registers, to provoke spills.
     pub few_registers: bool,
+    /// Go on using code after one of its guards has failed, so that its other guards are put to the test too.
+    pub keep_code: bool,
     /// Run the program again in the interpreter, and compare its frames with those that deopts rebuilt. A difference
     /// that the program's result does not show is [`crate::Ending::Assertion`].
     pub check_frames: bool,
@@ -170,6 +172,7 @@ impl Config {
             assert_types: false,
             verify: cfg!(debug_assertions),
             few_registers: false,
+            keep_code: false,
             check_frames: false,
             gc_stress: false,
             gc_stress_gap: 0,

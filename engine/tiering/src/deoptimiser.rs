@@ -177,7 +177,10 @@ fn record(vm: &mut Vm, code: Gc<Code>, details: &Optimised, site: Site, reason: 
     let circumstances =
         bytecode.bytes().fold(u32::from(site.frame() > 0), |hash, letter| hash.wrapping_mul(31) ^ u32::from(letter));
     vm.rewrites.note(DEOPT_EVENT | reason as u32, circumstances);
-    vm.discard_code(code);
+    // Code that lacks a path is worth making again.
+    if !vm.config.keep_code || reason == DeoptReason::InsufficientFeedback {
+        vm.discard_code(code);
+    }
 }
 
 /// Where every exit from optimised code leads. It gives the function's result, or for code that was entered at a

@@ -12,7 +12,7 @@ pub struct Job {
     assert_types: bool,
     verify: bool,
     few_registers: bool,
-    /// Under the oracle, code runs briefly and compile time is what bounds a campaign.
+    /// Under the oracle's clock, code runs briefly and compile time is what bounds a campaign.
     is_hasty: bool,
 }
 
@@ -32,7 +32,8 @@ pub enum Product<'a> {
 
 impl Job {
     pub fn new(graph: Graph, linkage: Linkage, config: &Config) -> Job {
-        let Config { assert_types, verify, few_registers, deterministic: is_hasty, .. } = *config;
+        let Config { assert_types, verify, few_registers, deterministic, .. } = *config;
+        let is_hasty = deterministic && config.limits.milliseconds.is_some();
         Job { graph, linkage, assert_types, verify, few_registers, is_hasty }
     }
 

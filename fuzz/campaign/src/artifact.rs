@@ -38,6 +38,6 @@ pub fn source(input: &[u8]) -> String {
 pub fn case(input: &[u8], info: &Info, modes: &[Mode]) -> (Program, Vec<Setup>) {
     let seed = input.iter().take(8).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
     let program = generate(input, &dialect());
-    let setups = Plan::new(info, modes).setups(u64::MAX, program.has_drills(), &mut rng_for(seed, 0));
+    let setups = Plan::new(info, modes).setups(u64::MAX, program.focus(), &mut rng_for(seed, 0));
     (Program::script(program.source()), setups)
 }

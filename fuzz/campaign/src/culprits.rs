@@ -27,7 +27,7 @@ impl Culprits {
         }
         let mut admits =
             |tally: &Tally, program: &Program| !tally.has_rested(&program.rules()) || rng.random_bool(RESTED_SHARE);
-        if program.has_drills() {
+        if program.drills().len() > 0 {
             return Some(program.with_drills(|drill| admits(&self.drills, drill)));
         }
         admits(&self.programs, &program).then_some(program)

@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
-use tierdiff_generator::{Dialect, Program as Generated, fresh_input, generate, mutate, rng_for};
+use tierdiff_generator::{Dialect, Focus, Program as Generated, fresh_input, generate, mutate, rng_for};
 use tierdiff_oracle::compare::{Difference, Verdict, compare};
 use tierdiff_oracle::engine::{Engine, Spec};
 use tierdiff_oracle::finding::Finding;
@@ -172,7 +172,7 @@ impl Campaign<'_> {
         let mut rng = rng_for(self.seed, index);
         let (program, origin) = choose(state, turn, &mut rng);
         let generated = origin.as_ref().map(|origin| &origin.program);
-        let mut setups = self.plan.setups(index, generated.is_some_and(Generated::has_drills), &mut rng);
+        let mut setups = self.plan.setups(index, generated.map_or(Focus::Functions, Generated::focus), &mut rng);
         if origin.is_none() {
             setups.iter_mut().for_each(|setup| setup.budget = SEED_BUDGET);
         }
@@ -225,7 +225,7 @@ impl Campaign<'_> {
                 is_new = is_new.max(Some(record(&difference)?));
             }
         }
-        if let Some(program) = generated.filter(|program| !program.has_drills()) {
+        if let Some(program) = generated.filter(|program| program.drills().len() == 0) {
             self.tally(state, program, true);
         }
         is_new.map_or_else(|| record(whole), Ok)

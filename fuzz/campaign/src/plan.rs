@@ -3,27 +3,33 @@
 use anyhow::Result;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
-use tierdiff_generator::{Dialect, Drills};
+use tierdiff_generator::{Dialect, Drills, Focus};
 use tierdiff_oracle::engine::{Engine, Info, MAIN_MODES, Spec, is_compiled};
 use tierdiff_oracle::program::Program;
 use tierdiff_oracle::run::{Budget, Setup, Twist, Way};
 use tierdiff_oracle::{Mode, Rule};
 
+/// A share of the programs with each [`Focus`].
+type Shares = [f64; 3];
+
 const EXTRA_MODE_SHARE: f64 = 0.05;
 /// Among t8's extra modes, only `tiered` moves code from one optimiser to another.
 const TIERED_WEIGHT: u32 = 5;
-/// Each of t8's twists, the share of plain programs and of rows of drills that get it, and the modes that it is for.
-const TWISTS: [(Twist, [f64; 2], &[Mode]); 10] = [
-    (Twist::EarlyTiers, [1.0, 1.0], &[Mode::Tiered]),
-    (Twist::EarlyTiers, [0.1, 0.1], &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
-    (Twist::FewRegisters, [0.25, 0.25], &[Mode::Maglev, Mode::MaglevDeopt]),
-    (Twist::AssertTypes, [0.12, 0.4], &[Mode::Turbofan, Mode::TurbofanDeopt]),
-    (Twist::CheckFrames, [0.1, 0.1], &[Mode::MaglevDeopt]),
-    (Twist::CheckFrames, [0.1, 0.1], &[Mode::TurbofanDeopt]),
-    (Twist::Unmetered, [0.05, 0.05], &[Mode::Turbofan]),
-    (Twist::FrequentGc, [0.005, 0.01], &[Mode::Baseline]),
-    (Twist::FrequentGc, [0.01, 0.04], &[Mode::Maglev, Mode::TurbofanDeopt]),
-    (Twist::GcStress, [0.0001, 0.0001], &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
+/// Inline caches are the interpreter's too, so only `reference` shows their mistakes. It compiles nothing, and is cheap.
+const REFERENCE_SHARE: Shares = [0.1, 0.4, 0.0];
+/// Each of t8's twists, how often it is used, and the modes that it is for.
+const TWISTS: [(Twist, Shares, &[Mode]); 11] = [
+    (Twist::KeepCode, [0.8, 0.9, 0.9], &[Mode::Maglev, Mode::Turbofan]),
+    (Twist::EarlyTiers, [1.0; 3], &[Mode::Tiered]),
+    (Twist::EarlyTiers, [0.1; 3], &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
+    (Twist::FewRegisters, [0.25; 3], &[Mode::Maglev, Mode::MaglevDeopt]),
+    (Twist::AssertTypes, [0.12, 0.3, 0.0], &[Mode::Turbofan, Mode::TurbofanDeopt]),
+    (Twist::CheckFrames, [0.1; 3], &[Mode::MaglevDeopt]),
+    (Twist::CheckFrames, [0.1; 3], &[Mode::TurbofanDeopt]),
+    (Twist::Unmetered, [0.02; 3], &[Mode::Turbofan]),
+    (Twist::FrequentGc, [0.005, 0.0, 0.5], &[Mode::Baseline]),
+    (Twist::FrequentGc, [0.01, 0.0, 0.5], &[Mode::Maglev, Mode::TurbofanDeopt]),
+    (Twist::GcStress, [0.0001; 3], &[Mode::Baseline, Mode::Maglev, Mode::Turbofan]),
 ];
 /// The share of programs that get a process of their own, in an engine whose workers compile differently.
 const OWN_PROCESS_SHARE: f64 = 0.04;
@@ -57,16 +63,18 @@ impl Plan {
     }
 
     /// How to run program number `index`.
-    pub fn setups(&self, index: u64, has_drills: bool, rng: &mut impl Rng) -> Vec<Setup> {
+    pub fn setups(&self, index: u64, focus: Focus, rng: &mut impl Rng) -> Vec<Setup> {
         // An outside engine's schedule is a flag, which a long-lived worker cannot change.
         let seed = if self.exact { rng.random_range(0..1_000_000) } else { 0 };
         let weight = |mode: &Mode| if self.exact && *mode == Mode::Tiered { TIERED_WEIGHT } else { 1 };
         let extra = self.sometimes.choose_weighted(rng, weight).ok().filter(|_| rng.random_bool(EXTRA_MODE_SHARE));
+        let reference = self.sometimes.iter().find(|&&mode| self.exact && mode == Mode::Reference);
+        let extra = extra.or(reference.filter(|_| rng.random_bool(REFERENCE_SHARE[focus as usize])));
         let mut setups: Vec<Setup> =
             self.always.iter().chain(extra).map(|&mode| Setup::new(mode, seed, Budget::GENERATED)).collect();
         for (twist, shares, modes) in TWISTS {
             if self.exact
-                && rng.random_bool(shares[usize::from(has_drills)])
+                && rng.random_bool(shares[focus as usize])
                 && (!matches!(twist, Twist::AssertTypes | Twist::CheckFrames) || index >= PROGRAMS_BEFORE_ASSERTIONS)
             {
                 setups

@@ -28,7 +28,7 @@ pub struct Drills {
 
 impl Drills {
     /// For an engine that starts a program at once.
-    pub const SHORT: Drills = Drills { percent: 25, count: 5 };
+    pub const SHORT: Drills = Drills { percent: 35, count: 5 };
     /// For one in which a new realm costs more than many compilations.
     pub const LONG: Drills = Drills { percent: 25, count: 40 };
 }

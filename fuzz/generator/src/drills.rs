@@ -15,7 +15,17 @@ const uint32s = new Uint32Array([1, 2147483648, 4294967295, 2147483647, 0, 0]);
 const int32s = new Int32Array(uint32s), uint16s = new Uint16Array(uint32s), clamped = new Uint8ClampedArray(6);
 const uint8s = new Uint8Array([1, 128, 255, 127, 0, 0]), int8s = new Int8Array(uint8s), int16s = new Int16Array(uint32s);
 const float64s = new Float64Array([1, -0, NaN, 2147483648, -Infinity, 0]), float32s = new Float32Array(float64s);
-const unseen = (value) => value;";
+const unseen = (value) => value, hook = () => 1;";
+
+/// What a program is about, and so which ways of running it pay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Focus {
+    /// Whole functions, in which many features meet.
+    Functions,
+    Drills,
+    /// Drills, of which one shows nothing unless garbage is collected.
+    Barriers,
+}
 
 impl Builder<'_> {
     pub fn drills(mut self) -> Program {
@@ -38,9 +48,13 @@ impl Program {
         Program { root, drills, bytes_used }
     }
 
-    /// Whether it is a row of drills.
-    pub fn has_drills(&self) -> bool {
-        !self.drills.is_empty()
+    /// What it is about.
+    pub fn focus(&self) -> Focus {
+        match self.drills[..] {
+            [] => Focus::Functions,
+            _ if self.uses().iter().any(|used| used.rule.ty == Type::Keep) => Focus::Barriers,
+            _ => Focus::Drills,
+        }
     }
 
     /// Each of its drills, if it is a row of them, as a program of its own.

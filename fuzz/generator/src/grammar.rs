@@ -3,7 +3,7 @@
 use crate::types::{Type, Types};
 use std::sync::LazyLock;
 
-const TABLES: [&str; 10] = [
+const TABLES: [&str; 11] = [
     include_str!("../rules/values.rules"),
     include_str!("../rules/expressions.rules"),
     include_str!("../rules/statements.rules"),
@@ -14,6 +14,7 @@ const TABLES: [&str; 10] = [
     include_str!("../rules/specialisations.rules"),
     include_str!("../rules/drills.rules"),
     include_str!("../rules/sweeps.rules"),
+    include_str!("../rules/ambushes.rules"),
 ];
 
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::read);

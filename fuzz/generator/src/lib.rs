@@ -17,6 +17,7 @@ mod tree;
 mod types;
 
 pub use dialect::{Dialect, Drills};
+pub use drills::Focus;
 pub use menu::{FAVOURITES, favour};
 pub use mutate::mutate;
 pub use tree::{HELPERS, Program};

@@ -53,6 +53,12 @@ types! {
     /// The arguments of a sweep, and what narrows one of them.
     Columns,
     Span,
+    /// In an ambush: more kinds of subject, one of no kind, and the lists of usual keys and values.
+    Iterable,
+    Callee,
+    Stranger,
+    Keys,
+    Values,
     Arr,
     Obj,
     Typed,
@@ -99,6 +105,19 @@ types! {
     Term,
     Probe,
     Relation,
+    /// The declarations of an ambush, and calls that vary one argument.
+    Target,
+    Surprise,
+    /// What an ambush does with a `Row`, an `Iterable`, a `Record`, a `Callee`, a string, and with no subject.
+    Access,
+    Walk,
+    Property,
+    Invocation,
+    Reading,
+    Making,
+    /// A change to a built-in prototype or to the drill's constructor, and one to that constructor.
+    Upheaval,
+    Heir,
 }
 
 impl Type {
@@ -146,7 +165,7 @@ impl Type {
 
 /// A set of types.
 #[derive(Clone, Copy, Default, Debug)]
-pub struct Types(u64);
+pub struct Types(u128);
 
 impl Types {
     pub fn insert(&mut self, ty: Type) {

@@ -128,6 +128,7 @@ impl T8 {
         config.assert_types = setup.twists.contains(&Twist::AssertTypes);
         config.verify |= config.assert_types;
         config.few_registers = setup.twists.contains(&Twist::FewRegisters);
+        config.keep_code = setup.twists.contains(&Twist::KeepCode);
         config.check_frames = setup.twists.contains(&Twist::CheckFrames);
         config.gc_stress = setup.twists.contains(&Twist::GcStress);
         if setup.twists.contains(&Twist::FrequentGc) && !config.gc_stress {
