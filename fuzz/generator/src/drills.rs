@@ -15,7 +15,12 @@ const uint32s = new Uint32Array([1, 2147483648, 4294967295, 2147483647, 0, 0]);
 const int32s = new Int32Array(uint32s), uint16s = new Uint16Array(uint32s), clamped = new Uint8ClampedArray(6);
 const uint8s = new Uint8Array([1, 128, 255, 127, 0, 0]), int8s = new Int8Array(uint8s), int16s = new Int16Array(uint32s);
 const float64s = new Float64Array([1, -0, NaN, 2147483648, -Infinity, 0]), float32s = new Float32Array(float64s);
-const unseen = (value) => value, hook = () => 1;";
+const unseen = (value) => value, encores = [], C = null;
+function $again() {
+for (var i = 0; i < encores.length; i++) encores[i]();
+}";
+/// How many built-ins are changed after the last drill. One that rightly discards some code spares other code.
+const UPHEAVALS: usize = 3;
 
 /// What a program is about, and so which ways of running it pay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +35,9 @@ pub enum Focus {
 impl Builder<'_> {
     pub fn drills(mut self) -> Program {
         let drills = (0..self.dialect.drills.count).filter_map(|_| self.drill()).collect();
-        Program::of_drills(drills, self.choices.position())
+        let upheavals = (0..UPHEAVALS).filter_map(|_| self.rule(Type::Upheaval, Role::Computed, Place::TOP_LEVEL));
+        let ending = upheavals.flat_map(|upheaval| [upheaval, Node::Word("$again();")]).collect();
+        Program::of_drills(drills, ending, self.choices.position())
     }
 
     fn drill(&mut self) -> Option<Node> {
@@ -43,9 +50,9 @@ impl Builder<'_> {
 }
 
 impl Program {
-    fn of_drills(drills: Vec<Node>, bytes_used: usize) -> Program {
-        let root = Node::joined([Node::Word(SHARED)].into_iter().chain(drills.iter().cloned()), "\n");
-        Program { root, drills, bytes_used }
+    fn of_drills(drills: Vec<Node>, ending: Vec<Node>, bytes_used: usize) -> Program {
+        let root = Node::joined([Node::Word(SHARED)].iter().chain(&drills).chain(&ending).cloned(), "\n");
+        Program { root, drills, ending, bytes_used }
     }
 
     /// What it is about.
@@ -59,12 +66,12 @@ impl Program {
 
     /// Each of its drills, if it is a row of them, as a program of its own.
     pub fn drills(&self) -> impl ExactSizeIterator<Item = Program> {
-        self.drills.iter().map(|drill| Program::of_drills(vec![drill.clone()], self.bytes_used))
+        self.drills.iter().map(|drill| Program::of_drills(vec![drill.clone()], self.ending.clone(), self.bytes_used))
     }
 
     /// The row of those drills that `is_wanted` accepts.
     pub fn with_drills(&self, mut is_wanted: impl FnMut(&Program) -> bool) -> Program {
         let wanted = self.drills().filter(|drill| is_wanted(drill)).flat_map(|drill| drill.drills);
-        Program::of_drills(wanted.collect(), self.bytes_used)
+        Program::of_drills(wanted.collect(), self.ending.clone(), self.bytes_used)
     }
 }

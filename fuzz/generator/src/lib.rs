@@ -26,7 +26,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
 /// More than almost any program takes.
-const INPUT_BYTES: usize = 4096;
+const INPUT_BYTES: usize = 8192;
 
 /// The program that `bytes` stand for. Fewer bytes give a smaller one.
 pub fn generate(bytes: &[u8], dialect: &Dialect) -> Program {

@@ -61,7 +61,7 @@ impl Builder<'_> {
         if self.choices.percent(20) {
             root = Node::between("function main() {\n", root, "\n}\nmain();");
         }
-        Program { root, drills: Vec::new(), bytes_used: self.choices.position() }
+        Program { root, drills: Vec::new(), ending: Vec::new(), bytes_used: self.choices.position() }
     }
 
     fn function(&mut self, returns: Type, statements: usize, suspends: Option<Type>, room: usize) -> (Function, Node) {

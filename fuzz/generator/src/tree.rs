@@ -107,6 +107,8 @@ pub struct Program {
     pub(crate) root: Node,
     /// Empty unless it is a row of drills.
     pub(crate) drills: Vec<Node>,
+    /// What follows the last drill, also where that is run alone.
+    pub(crate) ending: Vec<Node>,
     /// How many bytes of the input it took.
     pub bytes_used: usize,
 }

@@ -96,8 +96,9 @@ types! {
     Resize,
     Field,
     Reshape,
-    /// A statement that calls a drill's `hook`.
+    /// A statement that calls a drill's `hook`, and a use of a `Row` that does.
     Trigger,
+    Interrupted,
     /// A statement that gives the collector a turn.
     Pause,
     /// In a sweep: arithmetic, any operation on numbers, a use of one, and an operation on any `x` and `y`.
@@ -105,9 +106,10 @@ types! {
     Term,
     Probe,
     Relation,
-    /// The declarations of an ambush, and calls that vary one argument.
+    /// The declarations of an ambush, calls that vary one argument, and those after a change around it.
     Target,
     Surprise,
+    Encore,
     /// What an ambush does with a `Row`, an `Iterable`, a `Record`, a `Callee`, a string, and with no subject.
     Access,
     Walk,
@@ -115,7 +117,7 @@ types! {
     Invocation,
     Reading,
     Making,
-    /// A change to a built-in prototype or to the drill's constructor, and one to that constructor.
+    /// A change to a built-in, and one to a drill's constructor.
     Upheaval,
     Heir,
 }
