@@ -18,8 +18,9 @@ const TIERED_WEIGHT: u32 = 5;
 /// Inline caches are the interpreter's too, so only `reference` shows their mistakes. It compiles nothing, and is cheap.
 const REFERENCE_SHARE: Shares = [0.1, 0.4, 0.0];
 /// Each of t8's twists, how often it is used, and the modes that it is for.
-const TWISTS: [(Twist, Shares, &[Mode]); 11] = [
+const TWISTS: [(Twist, Shares, &[Mode]); 12] = [
     (Twist::KeepCode, [0.8, 0.9, 0.9], &[Mode::Maglev, Mode::Turbofan]),
+    (Twist::KeepCode, [0.4, 0.6, 0.6], &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
     (Twist::EarlyTiers, [1.0; 3], &[Mode::Tiered]),
     (Twist::EarlyTiers, [0.1; 3], &[Mode::MaglevDeopt, Mode::TurbofanDeopt]),
     (Twist::FewRegisters, [0.25; 3], &[Mode::Maglev, Mode::MaglevDeopt]),
