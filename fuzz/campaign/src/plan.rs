@@ -133,6 +133,7 @@ pub fn dialect_of(engine: &dyn Engine, spec: &Spec) -> Result<Dialect> {
         one_engine: spec.against.is_none(),
         approximate: info.exact,
         costly_realm_changes: !info.exact,
+        has_twists: info.exact,
         drills: if info.exact { Drills::SHORT } else { Drills::LONG },
         missing,
     })

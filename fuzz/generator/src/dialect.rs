@@ -14,6 +14,8 @@ pub struct Dialect {
     pub approximate: bool,
     /// Changing a built-in prototype costs the engine its process, so it is done seldom.
     pub costly_realm_changes: bool,
+    /// The engine can be told to keep code after a failed guard, and to collect garbage often.
+    pub has_twists: bool,
     pub drills: Drills,
     /// The probes that failed.
     pub missing: BTreeSet<&'static str>,
@@ -41,6 +43,7 @@ impl Default for Dialect {
             one_engine: false,
             approximate: false,
             costly_realm_changes: false,
+            has_twists: true,
             drills: Drills::SHORT,
             missing,
         }
@@ -69,6 +72,7 @@ impl Dialect {
             _ if !self.has(group.probe) => 0,
             Some(Caveat::Approximate) if !self.approximate => 0,
             Some(Caveat::OneEngine) if !self.one_engine => 0,
+            Some(Caveat::Twisted) if !self.has_twists => group.percent / 3,
             _ => group.percent,
         }
     }

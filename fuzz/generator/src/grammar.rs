@@ -44,6 +44,8 @@ pub enum Caveat {
     Approximate,
     OneEngine,
     RealmWide,
+    /// It pays most where code can be kept after a failed guard, and garbage collected at will.
+    Twisted,
 }
 
 /// Whether a rule computes a value or is a literal, and how surprising a one.
@@ -156,6 +158,7 @@ impl Grammar {
             Some("approximate") => Some(Caveat::Approximate),
             Some("one-engine") => Some(Caveat::OneEngine),
             Some("realm-wide") => Some(Caveat::RealmWide),
+            Some("twisted") => Some(Caveat::Twisted),
             Some(_) => return None,
         };
         self.groups.iter().position(|group| group.name == name).or_else(|| {
