@@ -48,3 +48,14 @@ fn the_frame_oracle_sees_a_wrong_value_that_is_never_printed() {
     let Ending::Assertion { message, .. } = checked.ending else { panic!("{:?}", checked.ending) };
     assert!(message.contains("in `f` left 42949672") && message.contains("where the interpreter has -"), "{message}");
 }
+
+#[test]
+fn kept_code_meets_the_surprise_after_the_one_that_deoptimised_it() {
+    let text = "function f(a) { return 1 / -a; } function calls() { for (let i = 1; i < 9; i++) f(i); f('1'); return f(0); } print(calls());";
+    let planted =
+        Config { faults: vec![Fault::NegateZero], helper_prefix: Some("calls".to_owned()), ..config(Mode::Maglev) };
+    let [discarded, kept] = with_engine(|engine| {
+        [planted.clone(), Config { keep_code: true, ..planted }].map(|config| run(engine, text, &config).output)
+    });
+    assert_eq!([discarded, kept], ["-Infinity\n", "Infinity\n"]);
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 use t8_bytecode::{Constant, FunctionTemplate, Instruction, Source};
 use t8_bytecode_generator::{Options, compile_function, compile_script};
-use tierdiff_generator::{Dialect, HELPERS, Program, favour, fresh_input, generate, mutate, rng_for, templates};
+use tierdiff_generator::{Dialect, Focus, HELPERS, Program, favour, fresh_input, generate, mutate, rng_for, templates};
 
 fn sample(index: u64, dialect: &Dialect) -> Program {
     generate(&fresh_input(&mut rng_for(1, index)), dialect)
@@ -128,4 +128,19 @@ fn a_mutant_is_a_different_valid_program_that_keeps_most_of_its_parent() {
         kept += before.lines().filter(|line| after.contains(line)).count();
     }
     assert!(changed > 85 && kept * 2 > lines, "{changed} changed, {kept} of {lines} lines kept");
+}
+
+#[test]
+fn only_a_row_with_a_barrier_drill_asks_for_collections() {
+    let mut met = Vec::new();
+    for program in (0..400).map(|index| sample(index, &Dialect::default())) {
+        let expected = match (program.drills().len(), own_part(&program).contains("var kept = null;")) {
+            (0, _) => Focus::Functions,
+            (_, false) => Focus::Drills,
+            (_, true) => Focus::Barriers,
+        };
+        assert_eq!(program.focus(), expected);
+        met.push(expected);
+    }
+    assert!([Focus::Functions, Focus::Drills, Focus::Barriers].iter().all(|focus| met.contains(focus)));
 }
