@@ -26,7 +26,7 @@ use tierdiff_oracle::finding::Finding;
 use tierdiff_oracle::interrupt;
 use tierdiff_oracle::known::Known;
 use tierdiff_oracle::program::Program;
-use tierdiff_oracle::run::{Budget, Ending};
+use tierdiff_oracle::run::{Budget, Ending, Setup, Twist};
 use tierdiff_oracle::store::Store;
 use tierdiff_oracle::summary::Summary;
 use tierdiff_oracle::triage::Triage;
@@ -188,6 +188,7 @@ impl Campaign<'_> {
         let has_paid = match (comparison.verdict, &state.corpus, &origin) {
             (Verdict::Different(difference), _, _) => {
                 state.stop.fetch_or(self.fail_fast, Ordering::Relaxed);
+                let difference = self.in_workers(&difference)?.unwrap_or(difference);
                 self.record(state, &difference, generated, watcher)?
             }
             (Verdict::Consistent, corpus, Some(origin)) => {
@@ -200,6 +201,20 @@ impl Campaign<'_> {
             state.yields().count(&program.rules(), is_valid, has_paid);
         }
         Ok(())
+    }
+
+    /// The same program's difference in workers, if it had processes of its own and does not need them.
+    /// A reduction would start two for each of its hundreds of tries.
+    fn in_workers(&self, difference: &Difference) -> Result<Option<Box<Difference>>> {
+        if !difference.failing.twists.contains(&Twist::OwnProcess) {
+            return Ok(None);
+        }
+        let shared = |setup: &Setup| setup.with(|setup| setup.twists.retain(|&twist| twist != Twist::OwnProcess));
+        let setups = [&difference.base, &difference.failing].map(shared);
+        Ok(match compare(self.engine, &difference.program, &setups)?.verdict {
+            Verdict::Different(found) if found.kind == difference.kind => Some(found),
+            _ => None,
+        })
     }
 
     /// Records each drill that differs alone, so that a common bug hides no rare one, or else the whole program.

@@ -35,6 +35,8 @@ const TAINTS: &[&str] = &[
     "Symbol.species, ",
     "String.prototype[",
     "]()).return",
+    "[].keys()).",
+    "prototype.constructor = ",
     "RegExp.prototype.",
     ".transfer",
 ];
