@@ -35,9 +35,12 @@ use yields::Yields;
 const TICK: Duration = Duration::from_secs(1);
 /// How many points a run's timeline has at most.
 const TIMELINE_POINTS: usize = 240;
-/// The share of programs that are mutants of the corpus, and of the user's seeds, where there are any.
-const CORPUS_SHARE: f64 = 0.3;
+/// The share of programs that are mutants of the corpus. It is small, since a mutant mostly repeats its parent.
+const CORPUS_SHARE: f64 = 0.1;
+/// The share that are mutants of the user's seeds, where there are any.
 const SEED_SHARE: f64 = 0.4;
+/// One program in this many is a stored input, until each has run. They find a new fault no sooner than fresh ones.
+const REPLAY_PERIOD: u64 = 4;
 /// A mutant of a seed may well not end.
 const SEED_BUDGET: Budget = Budget { milliseconds: 1000, fuel: Some(100_000) };
 
@@ -273,15 +276,12 @@ fn choose(state: &State, turn: u64, rng: &mut impl rand::Rng) -> (Program, Optio
         return (Program::script(source), None);
     }
     if let Some(corpus) = &state.corpus {
-        // Every other turn, so that a short run is not spent on the corpus alone.
-        if let Some(stored) = turn.is_multiple_of(2).then(|| corpus.next_stored()).flatten() {
+        if let Some(stored) = turn.is_multiple_of(REPLAY_PERIOD).then(|| corpus.next_stored()).flatten() {
             input = stored;
         } else if let Some((parent, donor)) =
             corpus.pick(rng).zip(corpus.pick(rng)).filter(|_| rng.random_bool(CORPUS_SHARE))
         {
             input = mutate(&parent, Some(&donor), &state.dialect, rng);
-        } else {
-            state.yields().steer(&mut input, rng);
         }
     }
     let program = generate(&input, &state.dialect);
