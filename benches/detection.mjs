@@ -2,11 +2,12 @@
 // The detection benchmark: how long a campaign from an empty corpus takes to find each of t8's planted faults.
 // It prints a table, and with --out also writes it with a plot of faults found against time.
 //
-// usage: detection.mjs [--seeds 3] [--time 300] [--jobs N] [--steer] [--rival DIR] [--out DIR] [FAULT…]
-// --steer gives each campaign an empty --corpus. --rival checks another generator's programs instead, for --time.
+// usage: detection.mjs [--seeds 3] [--time 300] [--jobs N] [--corpus DIR] [--rival DIR] [--out DIR] [FAULT…]
+// --corpus gives each campaign its own copy of that corpus, which may be an empty folder.
+// --rival checks another generator's programs instead, for --time.
 // It exits with 1 if any fault was missed.
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { choose } from "./engines.mjs";
@@ -20,7 +21,7 @@ const { values, positionals } = parseArgs({
     seeds: { type: "string", default: "3" },
     time: { type: "string", default: "300" },
     jobs: { type: "string" },
-    steer: { type: "boolean", default: false },
+    corpus: { type: "string" },
     rival: { type: "string" },
     out: { type: "string" },
   },
@@ -30,7 +31,8 @@ const { values, positionals } = parseArgs({
 function hunt(fault, seed) {
   return inScratch((folder) => {
     const common = ["--plant", fault.name, "--seed", seed, ...(values.jobs ? ["--jobs", values.jobs] : [])];
-    const corpus = values.steer ? ["--corpus", join(folder, "corpus")] : [];
+    const corpus = values.corpus ? ["--corpus", join(folder, "corpus")] : [];
+    if (values.corpus) cpSync(values.corpus, join(folder, "corpus"), { recursive: true });
     const { findings, programs } = values.rival
       ? tierdiffFor(values.time, "check", values.rival, "--modes", MODES, "--timeout", "100ms", ...common)
       : tierdiff("fuzz", "--time", values.time, "--fail-fast", "--out", join(folder, "out"), ...corpus, ...common);
