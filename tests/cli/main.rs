@@ -11,6 +11,7 @@ mod filing;
 mod findings;
 mod nightly;
 mod nothing_lost;
+mod own_process;
 mod pages;
 mod reduce;
 mod support;
