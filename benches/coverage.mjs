@@ -28,6 +28,7 @@ const tools = join(dirname(run("rustc", ["--print", "target-libdir"]).trim()), "
 const folder = scratch();
 const profile = join(folder, "all.profdata");
 
+// A missing tool should fail now, not after the campaign.
 run(join(tools, "llvm-cov"), ["--version"]);
 run("cargo", ["build", "--release", "--bin", "tierdiff", "--target-dir", "target/coverage"], {
   RUSTC_WORKSPACE_WRAPPER: join(import.meta.dirname, "instrument-compilers"),
